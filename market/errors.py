@@ -1,0 +1,5 @@
+"""What this package raises when its input cannot be used."""
+
+
+class MarketDataError(ValueError):
+    """Market data that cannot support the analysis. The message names the cause and the cure."""

@@ -1,0 +1,10 @@
+"""The callback through which long work reports."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Called with what is being done, the steps finished and the steps in all."""
+
+
+def silent(what: str, done: int, total: int) -> None:
+    """Report nothing."""
