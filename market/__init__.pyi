@@ -1,0 +1,4 @@
+from .calendar import TradingCalendar
+from .errors import MarketDataError
+
+__all__ = ["MarketDataError", "TradingCalendar"]
