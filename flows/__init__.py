@@ -1,0 +1,5 @@
+"""The pipeline: config, work folder, stages, Prefect and the command line."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,2 @@
+from .config.loading import load_config as load_config
+from .pipeline.run import run_pipeline as run_pipeline

@@ -1,0 +1,91 @@
+"""What every config section shares: strict keys, and paths that know their starting folder."""
+
+import difflib
+import glob
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+
+from flows.errors import UserError
+
+
+class Section(BaseModel):
+    """A table of the config. An unknown key is an error that suggests the near one."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                near = difflib.get_close_matches(key.lower(), known, n=1)
+                cure = f"Did you mean '{near[0]}'?" if near else f"Use one of {', '.join(known)}."
+                raise ValueError(f"unknown key '{key}'. {cure}")
+        return given
+
+
+class CommandLineText(str):
+    """Text from `--set`. As a path it starts at the current folder, not at the config's."""
+
+    __slots__ = ()
+
+
+def _start_folder(value: object, info: ValidationInfo) -> Path:
+    if isinstance(value, CommandLineText) or not info.context:
+        return Path.cwd()
+    return Path(info.context["folder"])
+
+
+def _absolute_path(value: object, info: ValidationInfo) -> object:
+    if not isinstance(value, str | Path):
+        return value
+    return (_start_folder(value, info) / Path(value).expanduser()).resolve()
+
+
+def _absolute_patterns(value: object, info: ValidationInfo) -> object:
+    patterns = [value] if isinstance(value, str | Path) else value
+    if not isinstance(patterns, list | tuple):
+        return value
+    return [_absolute_pattern(pattern, info) for pattern in patterns]
+
+
+def _absolute_pattern(pattern: object, info: ValidationInfo) -> object:
+    if not isinstance(pattern, str | Path):
+        return pattern
+    folder, path = _start_folder(pattern, info), Path(pattern).expanduser()
+    # Brackets in the name of a real file or folder are not wildcards.
+    if (folder / path).exists():
+        return glob.escape(str((folder / path).resolve()))
+    return str(Path(glob.escape(str(folder))) / path)
+
+
+ConfigPath = Annotated[Path, BeforeValidator(_absolute_path)]
+"""One file or folder, made absolute."""
+
+Patterns = Annotated[tuple[str, ...], BeforeValidator(_absolute_patterns)]
+"""One glob pattern or a list of them, made absolute. `matching_files` expands them."""
+
+
+def matching_files(patterns: Iterable[str], key: str) -> list[Path]:
+    """The files that the patterns of the config's `key` name, sorted. A folder means its files."""
+    files: set[Path] = set()
+    for pattern in patterns:
+        matches = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+        found = {
+            file
+            for match in matches
+            for file in (match.iterdir() if match.is_dir() else [match])
+            # Excel keeps a "~$" lock file beside each open workbook.
+            if file.is_file() and not file.name.startswith((".", "~$"))
+        }
+        if not found:
+            raise UserError(
+                f"{key}: no file matches {pattern}. Correct the path: in the config it starts at "
+                "the config's folder, and in --set at the current one."
+            )
+        files |= found
+    return sorted(files)

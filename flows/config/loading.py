@@ -1,0 +1,97 @@
+"""A config file and its `--set` overrides, read and validated before any work."""
+
+import tomllib
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from flows.config.base import CommandLineText
+from flows.config.moments import exchange_timezone, parse_moment
+from flows.config.root import Config
+from flows.errors import UserError
+
+MAX_CONFIG_BYTES = 1_000_000
+CONFIG_ENCODINGS = ["utf_8", "utf_16", "cp932"]
+
+
+def load_config(
+    path: str | Path, overrides: Iterable[str] = (), as_of: str | date | None = None
+) -> Config:
+    """Read `path`, apply each `section.key=value` of `overrides`, and cut the data at `as_of`."""
+    path = Path(path)
+    settings = _read_toml(path)
+    for override in overrides:
+        _apply(override, settings)
+    in_file = settings.pop("as_of", None)
+    try:
+        config = Config.model_validate(settings, context={"folder": path.resolve().parent})
+    except ValidationError as invalid:
+        problems = [f"{path}: {_describe(error)}" for error in invalid.errors()]
+        raise UserError("\n".join(problems)) from None
+    if when := as_of or in_file:
+        return config.at(parse_moment(when, exchange_timezone(config.exchange)))
+    return config
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise UserError(f"There is no config file {path}. `mlstm init` writes one to start from.")
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise UserError(f"{path} is over 1 MB, so it is not a config. Name the TOML file.")
+    text = from_bytes(path.read_bytes(), cp_isolation=CONFIG_ENCODINGS).best()
+    if text is None:
+        raise UserError(f"{path} is not text. Save the config as UTF-8.")
+    try:
+        return tomllib.loads(str(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(
+            f"{path} is not valid TOML: {error}. Text needs quotes, and a path with backslashes "
+            "single ones."
+        ) from None
+
+
+def _apply(override: str, settings: dict[str, Any]) -> None:
+    key, equals, text = override.partition("=")
+    *sections, name = key.strip().split(".")
+    if not equals or not name:
+        raise UserError(f"--set {override}: write section.key=value, as in model.topics=30.")
+    for section in sections:
+        settings = settings.setdefault(section, {})
+        if not isinstance(settings, dict):
+            raise UserError(f"--set {override}: '{section}' is a value, not a section.")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text
+    settings[name] = _from_command_line(value)
+
+
+def _from_command_line(value: Any) -> Any:
+    match value:
+        case str():
+            return CommandLineText(value)
+        case list():
+            return [_from_command_line(item) for item in value]
+        case dict():
+            return {key: _from_command_line(item) for key, item in value.items()}
+    return value
+
+
+def _describe(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "value_error":
+        problem = error["msg"].removeprefix("Value error, ")
+    elif error["type"] == "missing":
+        problem = "this key is required."
+    elif error["type"] == "model_type":
+        problem = f"this is a section. Write [{key}] and put its keys below."
+    elif "url" in key:  # A mistyped address may hold a password.
+        problem = f"{error['msg']}."
+    else:
+        problem = f"{error['msg']}, not {error['input']!r}."
+    return f"{key}: {problem}" if key else problem

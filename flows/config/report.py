@@ -1,0 +1,7 @@
+"""The report."""
+
+from flows.config.base import Section
+
+
+class ReportSettings(Section):
+    pass

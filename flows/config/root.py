@@ -1,0 +1,45 @@
+"""The whole config."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from flows.config.base import ConfigPath, Section
+from flows.config.inputs import CompanySettings, NewsSettings, PriceSettings
+from flows.config.market import ProjectionSettings, ResponseSettings, SensitivitySettings
+from flows.config.model import ModelSettings
+from flows.config.report import ReportSettings
+from flows.config.running import PrefectSettings, StorageSettings
+from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
+
+
+class Config(Section):
+    workdir: ConfigPath = Field(
+        "work",  # type: ignore[assignment]
+        validate_default=True,
+        description="The work folder: cache, record and `latest/`.",
+    )
+    language: Literal["ja", "en"] = Field("ja", description="The language of the news.")
+    exchange: str = Field("XTKS", description="An exchange_calendars name, such as XNYS.")
+    as_of: datetime | None = Field(
+        None, description="Use nothing published or traded after this moment, as `--as-of` does."
+    )
+
+    news: NewsSettings = NewsSettings()
+    prices: PriceSettings = PriceSettings()
+    companies: CompanySettings = CompanySettings()
+    universe: UniverseSettings = UniverseSettings()
+    text: TextSettings = TextSettings()
+    corpus: CorpusSettings = CorpusSettings()
+    response: ResponseSettings = ResponseSettings()
+    model: ModelSettings = ModelSettings()
+    sensitivities: SensitivitySettings = SensitivitySettings()
+    projections: ProjectionSettings = ProjectionSettings()
+    report: ReportSettings = ReportSettings()
+    prefect: PrefectSettings = PrefectSettings()
+    storage: StorageSettings = StorageSettings()
+
+    def at(self, moment: datetime) -> "Config":
+        """The same config, cut at another moment."""
+        return self.model_copy(update={"as_of": moment})

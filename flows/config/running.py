@@ -1,0 +1,20 @@
+"""Sections that say how the pipeline runs. None of them changes a result."""
+
+from pydantic import Field
+
+from flows.config.base import Section
+
+
+class PrefectSettings(Section):
+    enabled: bool = Field(True, description="Run the stages as tasks of a Prefect flow.")
+    api_url: str | None = Field(
+        None,
+        pattern=r"^https?://[^@]+$",
+        description="Your Prefect server. Without this or PREFECT_API_URL, a temporary one runs "
+        "on loopback.",
+    )
+
+
+class StorageSettings(Section):
+    keep_runs: int = Field(3, ge=1, description="Snapshots kept, the latest included.")
+    keep_cached: int = Field(3, ge=1, description="Cached results kept for each stage.")

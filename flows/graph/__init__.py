@@ -1,0 +1,1 @@
+"""Declarations of the stages and their tables, one module an area. None imports heavy code."""

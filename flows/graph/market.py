@@ -1,0 +1,5 @@
+"""Tables and stages: market."""
+
+from flows.graph.declaration import Stage
+
+STAGES: tuple[Stage, ...] = ()

@@ -1,0 +1,5 @@
+"""Tables and stages: report."""
+
+from flows.graph.declaration import Stage
+
+STAGES: tuple[Stage, ...] = ()

@@ -1,0 +1,5 @@
+"""Tables and stages: text."""
+
+from flows.graph.declaration import Stage
+
+STAGES: tuple[Stage, ...] = ()

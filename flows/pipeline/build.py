@@ -1,0 +1,153 @@
+"""The stages' results for one config: which are up to date, why not, and bringing them so."""
+
+import shutil
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from flows.config.root import Config
+from flows.errors import UserError
+from flows.graph.catalog import PRODUCERS, parents
+from flows.graph.declaration import Artifact, Stage
+from flows.pipeline.fingerprint import fingerprint
+from flows.progress import log, stage_progress
+from flows.workfolder.cache import Receipt, Recipe, Result
+from flows.workfolder.disk import sha256
+from flows.workfolder.folder import WorkFolder
+
+
+class Build:
+    """Visit the stages in running order: each one's recipe needs the results of those before."""
+
+    def __init__(self, config: Config, forced: Iterable[Stage] = ()) -> None:
+        self.config = config
+        self.folder = WorkFolder(config.workdir)
+        self.results: dict[Stage, Result] = {}
+        self.executed: list[Stage] = []
+        self._forced = set(forced)
+
+    def waiting_for(self, stage: Stage) -> list[Stage]:
+        """Those of its parents that must run before anything can be said of it."""
+        required = {PRODUCERS[artifact] for artifact in stage.inputs}
+        return [
+            parent
+            for parent in parents(stage)
+            if parent not in self.results
+            and (parent in required or (parent.is_on(self.config) and not parent.on_demand))
+        ]
+
+    def recipe(self, stage: Stage) -> Recipe:
+        inputs = {
+            artifact.name: self.results[PRODUCERS[artifact]].receipt.outputs[path.name].sha256
+            for artifact, path in self.paths(stage.inputs + stage.optional_inputs).items()
+        }
+        for artifact in stage.reads_record:
+            parts = self.folder.record.parts(artifact)
+            # Parts never change, so their names and sizes tell one record from another.
+            size = sum(part.stat().st_size for part in parts)
+            inputs[f"record/{artifact.name}"] = f"{len(parts)} parts, {size} bytes"
+        return Recipe(
+            code=fingerprint(stage),
+            settings=to_jsonable_python(stage.arguments(self.config)),
+            files={str(path): _hash_input(path) for path in stage.files(self.config)},
+            inputs=inputs,
+        )
+
+    def paths(self, artifacts: Iterable[Artifact]) -> dict[Artifact, Path]:
+        """Where those of the artifacts lie that are up to date."""
+        return {
+            artifact: self.results[PRODUCERS[artifact]].folder / artifact.filename
+            for artifact in artifacts
+            if PRODUCERS[artifact] in self.results
+        }
+
+    def look_up(self, stage: Stage) -> bool:
+        """Take the stage's result from the cache if it is there, and say whether it is at hand."""
+        if stage not in self.results and stage not in self._forced and not self.waiting_for(stage):
+            result = self.folder.cache.find(stage.name, self.recipe(stage))
+            if result:
+                self.results[stage] = result
+        return stage in self.results
+
+    def ensure(self, stage: Stage) -> Result:
+        """Run the stage unless it is up to date. The caller holds the lock."""
+        for parent in parents(stage):
+            if parent.on_demand and parent.is_on(self.config):
+                self.look_up(parent)
+        if not self.look_up(stage):
+            self.results[stage] = self._execute(stage)
+            self.executed.append(stage)
+        self.folder.cache.keep(stage.name, self.results[stage], self.config.storage.keep_cached)
+        return self.results[stage]
+
+    def why_stale(self, stage: Stage) -> str:
+        if waiting := self.waiting_for(stage):
+            return f"waits for {', '.join(parent.name for parent in waiting)}"
+        last = self.folder.cache.last_used(stage.name)
+        if last is None:
+            return "no result in the cache"
+        return _difference(last.receipt.recipe, self.recipe(stage)) or "output missing or damaged"
+
+    def _execute(self, stage: Stage) -> Result:
+        # These import pandas, which a run with nothing to do can go without.
+        from flows.pipeline.execution import execute
+        from flows.stages.interface import Inputs
+
+        recipe, started = self.recipe(stage), time.perf_counter()
+        inputs = Inputs(
+            self.paths(stage.inputs + stage.optional_inputs),
+            {item: self.folder.record.parts(item) for item in stage.reads_record + stage.remembers},
+        )
+        scratch = self.folder.cache.scratch(stage.name)
+        try:
+            with stage_progress(stage.name) as progress:
+                outputs = execute(stage, self.config, inputs, scratch, progress)
+            if change := _difference(recipe, self.recipe(stage)):
+                raise UserError(f"While {stage.name} ran, {change}. Run again once it is whole.")
+            seconds = round(time.perf_counter() - started, 3)
+            receipt = Receipt(recipe=recipe, outputs=outputs, seconds=seconds)
+            result = self.folder.cache.store(stage.name, scratch, receipt)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+        log.info("%s: done in %.1f s", stage.name, seconds)
+        return result
+
+
+def _hash_input(path: Path) -> str:
+    try:
+        return sha256(path)
+    except OSError as error:
+        raise UserError(
+            f"{path} cannot be read ({error.strerror}). Correct its path in the config."
+        ) from None
+
+
+def _difference(old: Recipe, new: Recipe) -> str:
+    """What changed between two recipes, in words."""
+    changes = {
+        "setting": _changed_keys(old.settings, new.settings),
+        "file": [Path(name).name for name in _changed_keys(old.files, new.files)],
+        "input": _changed_keys(old.inputs, new.inputs),
+    }
+    phrases = [
+        f"{kind} {names[0]}{f' and {len(names) - 1} more' if names[1:] else ''} changed"
+        for kind, names in changes.items()
+        if names
+    ]
+    if old.code != new.code:
+        phrases.append("code changed")
+    return "; ".join(phrases)
+
+
+def _changed_keys(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    changed = []
+    for key in sorted(old.keys() | new.keys()):
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            changed += [f"{key}.{inner}" for inner in _changed_keys(before, after)]
+        elif before != after:
+            changed.append(key)
+    return changed

@@ -1,0 +1,94 @@
+"""From a build's results to the snapshot that users read."""
+
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from flows.config.root import Config
+from flows.errors import UserError
+from flows.graph.catalog import STAGES
+from flows.graph.declaration import Stage
+from flows.pipeline.build import Build
+from flows.pipeline.versions import versions
+from flows.workfolder.cache import Result
+from flows.workfolder.disk import is_intact, sha256
+from flows.workfolder.folder import Commit
+from flows.workfolder.manifest import Manifest, read_manifest
+
+
+def publish(build: Build) -> None:
+    """Replace `latest/` by all that is valid for the build's config, unless it is just that."""
+    previous = read_manifest(build.folder.latest)
+    _find_still_valid(build, previous)
+    if previous and _is_current(build, previous):
+        return
+    with build.folder.commit(build.config.storage.keep_runs) as commit:
+        remember(build.results, commit)
+        copy_published(build.results, commit.snapshot)
+        write_manifest(build.config, build.results, commit.snapshot)
+
+
+def remember(results: Mapping[Stage, Result], commit: Commit) -> None:
+    """Add to the record what each stage remembers, unless it already ends with the same."""
+    for stage, result in results.items():
+        sources = {artifact: result.folder / artifact.filename for artifact in stage.remembers}
+        if not all(map(Path.exists, sources.values())):
+            continue  # It was carried over from a snapshot, which remembered it.
+        known = [
+            (parts := commit.parts(artifact)) and is_intact(parts[-1], sha256(source))
+            for artifact, source in sources.items()
+        ]
+        if not all(known):
+            for artifact, source in sources.items():
+                shutil.copyfile(source, commit.new_part(artifact))
+
+
+def copy_published(results: Mapping[Stage, Result], snapshot: Path) -> None:
+    # Copies, not links: a user who edits a snapshot must not alter the cache.
+    for stage, result in results.items():
+        for filename in _published(stage):
+            shutil.copyfile(result.folder / filename, snapshot / filename)
+
+
+def write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: Path) -> None:
+    receipts = {stage.name: results[stage].receipt for stage in STAGES if stage in results}
+    Manifest(
+        created_at=datetime.now(UTC),
+        config=config.model_dump(mode="json"),
+        versions=versions(),
+        input_hashes={
+            name: digest
+            for receipt in receipts.values()
+            for name, digest in receipt.recipe.files.items()
+        },
+        stages=receipts,
+        files={path.name: sha256(path) for path in sorted(snapshot.iterdir()) if path.is_file()},
+    ).write(snapshot)
+
+
+def _published(stage: Stage) -> list[str]:
+    return [artifact.filename for artifact in stage.outputs if artifact.published]
+
+
+def _find_still_valid(build: Build, previous: Manifest | None) -> None:
+    """Add the results of stages that the run left alone, from the cache or the last snapshot."""
+    for stage in STAGES:
+        if not stage.is_on(build.config) or build.waiting_for(stage):
+            continue
+        with suppress(UserError):  # A stage whose files are gone is stale, like any other.
+            if build.look_up(stage) or not previous or stage.name not in previous.stages:
+                continue
+            result = Result(build.folder.latest, previous.stages[stage.name])
+            unchanged = result.receipt.recipe == build.recipe(stage)
+            if unchanged and all(map(result.holds, _published(stage))):
+                build.results[stage] = result
+
+
+def _is_current(build: Build, previous: Manifest) -> bool:
+    return (
+        previous.stages == {stage.name: result.receipt for stage, result in build.results.items()}
+        and previous.config == build.config.model_dump(mode="json")
+        and all(is_intact(build.folder.latest / name, sha) for name, sha in previous.files.items())
+    )

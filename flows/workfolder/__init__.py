@@ -1,0 +1,1 @@
+"""The work folder: its cache, its record, the `latest/` snapshot and the lock."""

@@ -1,0 +1,94 @@
+"""The cache: each stage's outputs, filed under a hash of all that went into them."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from flows.workfolder.disk import fresh_folder, is_intact
+
+RECEIPT = "receipt.json"
+
+
+class Recipe(BaseModel, frozen=True):
+    """All that decides a stage's outputs. Code, files and inputs stand as their hashes."""
+
+    code: str
+    settings: dict[str, Any]
+    files: dict[str, str]
+    inputs: dict[str, str]
+
+    @property
+    def key(self) -> str:
+        canonical = json.dumps(self.model_dump(), sort_keys=True)
+        return hashlib.sha256(canonical.encode()).hexdigest()[:24]
+
+
+class Output(BaseModel, frozen=True):
+    sha256: str
+    rows: int | None
+
+
+class Receipt(BaseModel, frozen=True):
+    """What one run of a stage made, by file name."""
+
+    recipe: Recipe
+    outputs: dict[str, Output]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """A stage's outputs and the folder that holds them."""
+
+    folder: Path
+    receipt: Receipt
+
+    def holds(self, filename: str) -> bool:
+        output = self.receipt.outputs.get(filename)
+        return output is not None and is_intact(self.folder / filename, output.sha256)
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+
+    def find(self, stage: str, recipe: Recipe) -> Result | None:
+        """The stage's outputs for this recipe, unless one is missing or damaged."""
+        result = _read_result(self.folder / stage / recipe.key)
+        return result if result and all(map(result.holds, result.receipt.outputs)) else None
+
+    def last_used(self, stage: str) -> Result | None:
+        return next(filter(None, map(_read_result, self._entries(stage))), None)
+
+    def scratch(self, name: str) -> Path:
+        """An empty folder to write in. One is enough, since a run holds the lock."""
+        return fresh_folder(self.folder / name / ".scratch")
+
+    def store(self, stage: str, scratch: Path, receipt: Receipt) -> Result:
+        (scratch / RECEIPT).write_text(receipt.model_dump_json(), encoding="utf-8")
+        entry = self.folder / stage / receipt.recipe.key
+        shutil.rmtree(entry, ignore_errors=True)
+        return Result(scratch.rename(entry), receipt)
+
+    def keep(self, stage: str, result: Result, most: int) -> None:
+        """Mark the result as just used, and drop the stage's least recently used beyond `most`."""
+        result.folder.touch()
+        others = [entry for entry in self._entries(stage) if entry != result.folder]
+        for entry in others[most - 1 :]:
+            shutil.rmtree(entry)
+
+    def _entries(self, stage: str) -> list[Path]:
+        entries = (self.folder / stage).glob("[0-9a-f]*")
+        return sorted(entries, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
+
+
+def _read_result(entry: Path) -> Result | None:
+    try:
+        return Result(entry, Receipt.model_validate_json((entry / RECEIPT).read_bytes()))
+    except (OSError, ValidationError):
+        return None

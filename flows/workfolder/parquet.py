@@ -1,0 +1,95 @@
+"""Tables on disk: held to their declared schema, and stamped with a format version."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from flows.errors import UserError
+from flows.graph.declaration import INSTANT, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_KEY = b"mlstm.format_version"
+
+
+class TableWriter:
+    """Writes a table block by block. With no block, it writes the empty table."""
+
+    def __init__(self, table: Table, path: Path) -> None:
+        self._table = table
+        self._path = path
+        self._writer: pq.ParquetWriter | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        (self._writer or self._open(pa.schema([]))).close()
+
+    def write(self, block: "pd.DataFrame | pa.Table") -> None:
+        if not len(block):
+            return
+        if not isinstance(block, pa.Table):
+            if self._table.other_columns is None:
+                block = block[list(self._table.columns)]
+            block = pa.Table.from_pandas(block, preserve_index=False, nthreads=1)
+        self._writer = self._writer or self._open(block.schema)
+        schema = self._writer.schema
+        self._writer.write_table(block.select(schema.names).cast(schema))
+
+    def _open(self, given: pa.Schema) -> pq.ParquetWriter:
+        return pq.ParquetWriter(self._path, _schema(self._table, given), compression="zstd")
+
+
+def write(table: Table, path: Path, rows: "pd.DataFrame | pa.Table") -> None:
+    with TableWriter(table, path) as writer:
+        writer.write(rows)
+
+
+def read(table: Table, paths: Sequence[Path], columns: Sequence[str] | None = None) -> pa.Table:
+    """The parts at `paths` as one table, in the time zones of the last part with rows."""
+    parts = []
+    for path in paths:
+        with _open(table, path) as file:
+            parts.append(file.read(columns))
+    parts = [part for part in parts if part.num_rows] or parts[:1]
+    if not parts:
+        return _schema(table, pa.schema([])).empty_table().select(columns or list(table.columns))
+    return pa.concat_tables(part.cast(parts[-1].schema) for part in parts)
+
+
+def read_blocks(
+    table: Table, path: Path, columns: Sequence[str] | None, rows: int
+) -> Iterator[pa.Table]:
+    with _open(table, path) as file:
+        for batch in file.iter_batches(rows, columns=columns):
+            yield pa.Table.from_batches([batch])
+
+
+def count_rows(path: Path) -> int:
+    return int(pq.read_metadata(path).num_rows)
+
+
+def _schema(table: Table, given: pa.Schema) -> pa.Schema:
+    types = dict(table.columns)
+    for field in given:
+        if types.get(field.name) == INSTANT and getattr(field.type, "tz", None):
+            types[field.name] = pa.timestamp(INSTANT.unit, field.type.tz)
+        elif table.other_columns is not None:
+            types.setdefault(field.name, table.other_columns)
+    return pa.schema(types, metadata={FORMAT_KEY: str(table.format_version)})
+
+
+def _open(table: Table, path: Path) -> pq.ParquetFile:
+    try:
+        file = pq.ParquetFile(path)
+    except pa.ArrowInvalid:
+        raise UserError(f"{path} is damaged. Restore it from a backup.") from None
+    version = int((file.schema_arrow.metadata or {}).get(FORMAT_KEY, table.format_version))
+    if version > table.format_version:
+        raise UserError(f"{path} has format {version}, from a newer release. Upgrade mlstm.")
+    return file
