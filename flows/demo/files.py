@@ -1,0 +1,42 @@
+"""The simulated market as the files that a user would bring."""
+
+from importlib.resources import files
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from flows.demo.prices import simulate_prices
+from flows.demo.text import Writer
+from flows.demo.truth import DemoSize, plant
+
+ARTICLES_A_BLOCK = 25_000
+DEMO_SIZE = DemoSize()
+PAPER_SIZE = DemoSize(stocks=20, days=461, articles=25_000, words=220, extra_vocabulary=12_000)
+
+
+def write_demo(folder: Path, size: DemoSize = DEMO_SIZE) -> Path:
+    """Write the news, prices, index, companies and their config; return the config's path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    truth = plant(size)
+    price_rng, text_rng = np.random.default_rng(size.seed).spawn(2)
+
+    prices, index = simulate_prices(truth, price_rng)
+    prices.to_parquet(folder / "prices.parquet")
+    index.to_parquet(folder / "index.parquet")
+    truth.companies[["ticker", "name", "industry"]].to_parquet(folder / "companies.parquet")
+
+    writer = Writer(truth, size, text_rng)
+    blocks = (
+        writer.news(truth.articles.iloc[start : start + ARTICLES_A_BLOCK])
+        for start in range(0, size.articles, ARTICLES_A_BLOCK)
+    )
+    first = next(blocks)
+    with pq.ParquetWriter(folder / "news.parquet", first.schema) as news:
+        for block in chain([first], blocks):
+            news.write_table(block)
+
+    config = folder / "demo.toml"
+    config.write_bytes(files(__package__).joinpath("demo.toml").read_bytes())
+    return config
