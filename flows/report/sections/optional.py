@@ -1,0 +1,9 @@
+"""The sections that appear when their stage has run, in the order of their tabs."""
+
+from collections.abc import Callable
+
+from flows.graph.declaration import Table
+from flows.report.blocks import Section
+from flows.stages.interface import Inputs
+
+OPTIONAL_SECTIONS: dict[Table, Callable[[Inputs], Section]] = {}
