@@ -1,5 +1,26 @@
-"""Tables and stages: market."""
+"""What the prices alone give: responses, returns and the list of problems."""
 
-from flows.graph.declaration import Stage
+from flows.graph.declaration import DAY, REAL, TEXT, Stage, Table
+
+RESPONSES = Table(
+    "responses",
+    {
+        "ticker": TEXT,
+        "date": DAY,
+        "response": REAL,
+        "abnormal": REAL,
+        "log_response": REAL,
+        "change": REAL,
+        "abnormal_as_of": REAL,
+        "response_as_of": REAL,
+    },
+    published=True,
+)
+RETURNS = Table("returns", {"ticker": TEXT, "date": DAY, "return": REAL})
+PRICE_PROBLEMS = Table(
+    "price_problems",
+    {"ticker": TEXT, "date": DAY, "problem": TEXT, "detail": TEXT},
+    published=True,
+)
 
 STAGES: tuple[Stage, ...] = ()

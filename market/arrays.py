@@ -1,0 +1,52 @@
+"""Array types, and the two shapes of daily data: long tables and day-by-stock panels."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from market.errors import MarketDataError
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+def to_panels(
+    table: pd.DataFrame, columns: list[str], days: pd.DatetimeIndex, tickers: pd.Index
+) -> list[pd.DataFrame]:
+    """Each column as days by tickers, NaN where there is no row. Other rows are left out."""
+    day, stock = days.get_indexer(table["date"]), tickers.get_indexer(table["ticker"])
+    inside = (day >= 0) & (stock >= 0)
+    cell = day[inside] * len(tickers) + stock[inside]
+    repeated = np.flatnonzero(np.bincount(cell) > 1)
+    if repeated.size:
+        row, column = divmod(int(repeated[0]), len(tickers))
+        raise MarketDataError(
+            f"{tickers[column]} has several rows for {days[row].date()}. Keep one row a day."
+        )
+    panels = []
+    for name in columns:
+        values = np.full((len(days), len(tickers)), np.nan)
+        values.flat[cell] = table[name].to_numpy(np.float64, na_value=np.nan)[inside]
+        panels.append(pd.DataFrame(values, index=days, columns=tickers, copy=False))
+    return panels
+
+
+def to_table(present: pd.DataFrame, panels: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """A row for each true cell of `present`, by ticker and date, with a column for each panel."""
+    stock, day = np.nonzero(present.to_numpy().T)
+    values = {name: panel.to_numpy()[day, stock] for name, panel in panels.items()}
+    return pd.DataFrame({"ticker": present.columns[stock], "date": present.index[day], **values})
+
+
+def divide(numerator: Floats, denominator: Floats) -> Floats:
+    """The quotient, and NaN where the denominator is not positive."""
+    return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def require_columns(table: pd.DataFrame, name: str, columns: list[str]) -> None:
+    missing = [column for column in columns if column not in table]
+    if missing:
+        raise MarketDataError(
+            f"The {name} table lacks {', '.join(missing)}. It needs {', '.join(columns)}."
+        )

@@ -1,0 +1,1 @@
+"""From price tables to checked panels, returns and the trading response."""

@@ -1,0 +1,133 @@
+"""Lay prices out by trading day, take out what cannot be used, and list it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from market.arrays import require_columns, to_panels, to_table
+from market.calendar import TradingCalendar
+from market.errors import MarketDataError
+from market.trading.baseline import WINDOW, days_before
+from market.trading.jumps import find_jumps
+
+PRICE_COLUMNS = ["close", "adj_close", "open", "trading_value"]
+EXCLUDED_JUMPS = ["split", "bad_jump"]
+
+
+@dataclass(frozen=True)
+class CheckedPrices:
+    """Panels of trading days by stocks, and the index by trading day. NaN is unusable."""
+
+    log_return: pd.DataFrame
+    trading_value: pd.DataFrame
+    index_return: pd.Series
+    index_value: pd.Series
+    problems: pd.DataFrame
+    """`ticker` (null for the index or the whole market), `date`, `problem` and `detail`."""
+
+
+def check_prices(
+    prices: pd.DataFrame, index: pd.DataFrame | None, calendar: TradingCalendar
+) -> CheckedPrices:
+    """Find holes, impossible values and unadjusted splits.
+
+    `prices` has `date`, `ticker`, `close`, `trading_value` and perhaps `adj_close` and `open`.
+    `index` has `date`, `close` and perhaps `trading_value`, the market's total.
+    """
+    require_columns(prices, "prices", ["date", "ticker", "close", "trading_value"])
+    if prices.empty:
+        raise MarketDataError("There are no prices. Check the price files and any cut-off date.")
+    days = calendar.sessions(prices["date"].min(), prices["date"].max())
+    if days.empty:
+        raise MarketDataError(
+            f"No price falls on a trading day of {calendar.exchange}. Check the exchange."
+        )
+    tickers = pd.Index(prices["ticker"].unique()).sort_values()
+    close, adjusted, opening, value = to_panels(
+        prices.reindex(columns=["date", "ticker", *PRICE_COLUMNS]), PRICE_COLUMNS, days, tickers
+    )
+
+    bad_price = _is_impossible(close) | _is_impossible(adjusted)
+    close, adjusted = close.mask(bad_price), adjusted.mask(bad_price)
+    # Carrying the adjustment on keeps returns right where only some files have adjusted prices.
+    price = adjusted.fillna(close * (adjusted / close).ffill().bfill().fillna(1.0))
+    value = value.where(price.notna() & np.isfinite(value) & (value >= 0))
+    intraday = np.log(close / opening.mask(_is_impossible(opening)))
+    jumps = find_jumps(price, intraday, value, days_before(value, WINDOW).median())
+    excluded = jumps[jumps["problem"].isin(EXCLUDED_JUMPS)].assign(found=1.0)
+    jumped = to_panels(excluded, ["found"], days, tickers)[0].notna()
+
+    listed = price.ffill().notna() & price.bfill().notna()
+    index_return, index_value, index_problems = _check_index(index, days)
+    problems = [
+        _closed_days(prices, days, calendar),
+        _list(bad_price, listed, "bad_price", "The price is zero, negative or infinite."),
+        _list(listed & price.isna() & ~bad_price, listed, "missing_price", "There is no price."),
+        _list(
+            price.notna() & value.isna(),
+            price.notna(),
+            "missing_value",
+            "The trading value is missing or negative.",
+        ),
+        jumps,
+        *index_problems,
+    ]
+    return CheckedPrices(
+        log_return=np.log(price).diff().mask(jumped),
+        trading_value=value.mask(jumped),
+        index_return=index_return,
+        index_value=index_value,
+        problems=pd.concat(problems).sort_values(["date", "ticker", "problem"], ignore_index=True),
+    )
+
+
+def _is_impossible(price: pd.DataFrame) -> pd.DataFrame:
+    return (price <= 0) | np.isinf(price)
+
+
+def _check_index(
+    index: pd.DataFrame | None, days: pd.DatetimeIndex
+) -> tuple[pd.Series, pd.Series, list[pd.DataFrame]]:
+    """Its log return, the market's total value, and its problems."""
+    if index is None or index.empty:
+        return pd.Series(np.nan, days), pd.Series(np.nan, days), []
+    require_columns(index, "index", ["date", "close"])
+    columns = ["close", "trading_value"]
+    rows = index.reindex(columns=["date", *columns]).assign(ticker="The index")
+    close, value = (
+        panel.mask(_is_impossible(panel))
+        for panel in to_panels(rows, columns, days, pd.Index(["The index"]))
+    )
+    unknown = close * np.nan
+    jumps = find_jumps(close, unknown, unknown, unknown)
+    log_return = np.log(close.iloc[:, 0]).diff().mask(days.isin(jumps["date"]))
+    total = value.iloc[:, 0]
+    no_total = total.isna() & total.notna().any()
+    problems = [
+        _market_wide(days[close.iloc[:, 0].isna()], "index", "The index has no usable close."),
+        _market_wide(days[no_total], "index", "The index has no usable trading value."),
+        _market_wide(pd.DatetimeIndex(jumps["date"]), "index", "The index jumps like a split."),
+    ]
+    return log_return, total, problems
+
+
+def _closed_days(
+    prices: pd.DataFrame, days: pd.DatetimeIndex, calendar: TradingCalendar
+) -> pd.DataFrame:
+    closed = pd.DatetimeIndex(prices["date"].unique()).difference(days)
+    detail = f"{calendar.exchange} was closed, so this day's rows are left out."
+    return _market_wide(closed, "not_a_trading_day", detail)
+
+
+def _list(found: pd.DataFrame, among: pd.DataFrame, problem: str, detail: str) -> pd.DataFrame:
+    """A row for each cell found, but one row for a day on which every stock has the problem."""
+    everywhere = (found.sum(axis=1) > 1) & ~(among & ~found).any(axis=1)
+    single = to_table(found.mask(everywhere, False, axis=0), {})
+    shared = _market_wide(found.index[everywhere], problem, f"All stocks: {detail}")
+    return pd.concat([single.assign(problem=problem, detail=detail), shared])
+
+
+def _market_wide(days: pd.DatetimeIndex, problem: str, detail: str) -> pd.DataFrame:
+    ticker = pd.array([None] * len(days), dtype="str")
+    return pd.DataFrame({"ticker": ticker, "date": days, "problem": problem, "detail": detail})

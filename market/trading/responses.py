@@ -1,0 +1,84 @@
+"""Abnormal trading: the response that topics are learned with (the paper's section 4.3)."""
+
+import numpy as np
+import pandas as pd
+
+from market.arrays import to_table
+from market.errors import MarketDataError
+from market.trading.baseline import WINDOW, days_before
+from market.trading.checks import CheckedPrices
+from market.trading.total import MIN_MARKET_STOCKS, market_total
+
+MIN_SCALING_DAYS = 10
+"""Days of a stock's history from which a mean and a standard deviation are first taken."""
+CONSTANT_SPREAD = 1e-12
+"""Under this standard deviation a series is constant but for rounding."""
+
+
+def trading_responses(
+    prices: CheckedPrices, *, window: int = WINDOW, min_market_stocks: int = MIN_MARKET_STOCKS
+) -> pd.DataFrame:
+    """A row for each `ticker` and `date` that has a trading value and a history.
+
+    | column | is | uses data up to |
+    |---|---|---|
+    | `change` | the share of the market's total, less its mean over the `window` before | t |
+    | `abnormal` | `change`, standardised for each stock | the end |
+    | `response` | the mean of `change` over t−1, t and t+1, standardised | the end |
+    | `log_response` | the same, of log value against its own and the day's median | the end |
+    | `abnormal_as_of` | the `abnormal` of prices that end on t | t |
+    | `response_as_of` | the `response` of prices that end on t+1 | t+1 |
+    """
+    total = market_total(prices, min_market_stocks)
+    share = prices.trading_value.div(total, axis=0)
+    change = share - days_before(share, window).mean()
+    smooth = _smooth(change)
+    abnormal = _standardise(change)
+    if abnormal.isna().all(axis=None):
+        raise MarketDataError(
+            f"No stock has a response: the prices span {len(share)} trading days, and one needs "
+            f"{(window + 1) // 2 + MIN_SCALING_DAYS} with a changing trading value and the "
+            "market's total. Give prices, and any index, that start well before the news."
+        )
+    log_change = _log_change(prices.trading_value, total, window, min_market_stocks)
+    columns = {
+        "response": _standardise(smooth),
+        "abnormal": abnormal,
+        "log_response": _standardise(_smooth(log_change)),
+        "change": change,
+        "abnormal_as_of": _standardise_by_the_past(change),
+        "response_as_of": _standardise_by_the_past(smooth),
+    }
+    return to_table(change.notna(), columns)
+
+
+def _log_change(
+    value: pd.DataFrame, total: pd.Series, window: int, min_market_stocks: int
+) -> pd.DataFrame:
+    """The second measure. Being medians, its yardsticks ignore any one stock's busy day."""
+
+    def against_its_median(values: pd.DataFrame) -> pd.DataFrame:
+        logs = np.log(values.where(values > 0))
+        return logs - days_before(logs, window).median()
+
+    own = against_its_median(value)
+    cross_section = own.median(axis=1).where(own.count(axis=1) >= min_market_stocks)
+    return own.sub(cross_section.fillna(against_its_median(total.to_frame()).iloc[:, 0]), axis=0)
+
+
+def _smooth(change: pd.DataFrame) -> pd.DataFrame:
+    """The mean over a day and those neighbours that exist. The last day waits for the next."""
+    smooth = change.rolling(3, center=True, min_periods=1).mean().where(change.notna())
+    smooth.iloc[-1] = np.nan
+    return smooth
+
+
+def _standardise(panel: pd.DataFrame) -> pd.DataFrame:
+    spread = panel.std(ddof=0).where(panel.count() >= MIN_SCALING_DAYS)
+    return (panel - panel.mean()) / spread.where(spread > CONSTANT_SPREAD)
+
+
+def _standardise_by_the_past(panel: pd.DataFrame) -> pd.DataFrame:
+    past = panel.expanding(MIN_SCALING_DAYS)
+    spread = past.std(ddof=0)
+    return (panel - past.mean()) / spread.where(spread > CONSTANT_SPREAD)
