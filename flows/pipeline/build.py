@@ -66,17 +66,17 @@ class Build:
 
     def look_up(self, stage: Stage) -> bool:
         """Take the stage's result from the cache if it is there, and say whether it is at hand."""
-        if stage not in self.results and stage not in self._forced and not self.waiting_for(stage):
-            result = self.folder.cache.find(stage.name, self.recipe(stage))
-            if result:
-                self.results[stage] = result
+        for parent in parents(stage):
+            if parent.on_demand and parent.is_on(self.config):
+                self.look_up(parent)
+        if stage in self.results or stage in self._forced or self.waiting_for(stage):
+            return stage in self.results
+        if result := self.folder.cache.find(stage.name, self.recipe(stage)):
+            self.results[stage] = result
         return stage in self.results
 
     def ensure(self, stage: Stage) -> Result:
         """Run the stage unless it is up to date. The caller holds the lock."""
-        for parent in parents(stage):
-            if parent.on_demand and parent.is_on(self.config):
-                self.look_up(parent)
         if not self.look_up(stage):
             self.results[stage] = self._execute(stage)
             self.executed.append(stage)

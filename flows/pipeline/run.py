@@ -1,11 +1,14 @@
 """`mlstm run`: bring the chosen stages up to date and publish them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from flows.config.root import Config
 from flows.errors import UserError
-from flows.graph.catalog import STAGES, following, needed_for, stage_named
+from flows.graph.catalog import STAGES, following, needed_for, parents, stage_named
 from flows.graph.declaration import Stage
+from flows.orchestration.flow import run_flow
+from flows.orchestration.step import Step
 from flows.pipeline.build import Build
 from flows.pipeline.publishing import publish
 
@@ -19,18 +22,32 @@ def run_pipeline(
     stage and what it needs. `also` names on-demand stages to run as well.
     """
     asked = [_switched_on(name, config) for name in (start, *also) if name]
-    if until:
-        targets = [_switched_on(until, config)]
-    else:
-        targets = [stage for stage in STAGES if stage.is_on(config) and not stage.on_demand]
+    targets = [_switched_on(until, config)] if until else usual_stages(config)
     stages = [stage for stage in needed_for(targets + asked) if stage.is_on(config)]
     forced = following(stage_named(start)).intersection(stages) if start else set()
     build = Build(config, forced)
     with build.folder.locked("run"):
-        for stage in stages:
-            build.ensure(stage)
+        if all(map(build.look_up, stages)):
+            for stage in stages:
+                build.ensure(stage)
+        else:
+            run_flow("mlstm-run", stage_steps(build, stages), config.prefect)
         publish(build)
     return build
+
+
+def usual_stages(config: Config) -> list[Stage]:
+    return [stage for stage in STAGES if stage.is_on(config) and not stage.on_demand]
+
+
+def stage_steps(build: Build, stages: Iterable[Stage]) -> Iterator[Step]:
+    for stage in stages:
+        yield Step(
+            stage.name,
+            partial(build.ensure, stage),
+            after=tuple(parent.name for parent in parents(stage)),
+            cached=build.look_up(stage),
+        )
 
 
 def _switched_on(name: str, config: Config) -> Stage:

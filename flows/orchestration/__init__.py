@@ -1,0 +1,1 @@
+"""All that knows Prefect: its local servers, and flows made of steps."""

@@ -1,0 +1,42 @@
+"""Running steps under Prefect, with no time lost while its temporary server starts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from flows.config.running import PrefectSettings
+from flows.orchestration.client import connected, users_server
+from flows.orchestration.server import LocalServer, temporary_server
+from flows.orchestration.step import Step
+
+
+def run_flow(name: str, steps: Iterable[Step], settings: PrefectSettings) -> None:
+    """Perform the steps in order. Each is taken from `steps` only once those before have ended."""
+    if not settings.enabled:
+        for step in steps:
+            step.action()
+    elif api_url := users_server(settings):
+        _run_on(api_url, name, steps)
+    else:
+        with temporary_server() as server:
+            steps = _head_start(iter(steps), server)
+            server.wait()
+            _run_on(server.api_url, name, steps)
+
+
+def _head_start(steps: Iterator[Step], server: LocalServer) -> Iterator[Step]:
+    """Work until the server is up. Steps done by then still appear in the flow, as cached."""
+    done: list[Step] = []
+    for step in steps:
+        if step.retry or not server.is_starting():
+            return chain(done, [step], steps)
+        step.action()
+        done.append(replace(step, action=lambda: None, cached=True))
+    return iter(done)
+
+
+def _run_on(api_url: str, name: str, steps: Iterable[Step]) -> None:
+    with connected(api_url):
+        from flows.orchestration.tasks import run_tasks
+
+        run_tasks(name, steps)

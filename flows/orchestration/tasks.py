@@ -1,0 +1,57 @@
+"""Steps as the tasks of a Prefect flow."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogHandler
+from prefect.states import Completed, State
+
+from flows.orchestration.step import Step
+from flows.progress import log
+
+
+def run_tasks(name: str, steps: Iterable[Step]) -> None:
+    @flow(name=name, persist_result=False)
+    def run_in_order() -> None:
+        states: dict[str, State[Any]] = {}
+        for step in steps:
+            before = [states[name] for name in step.after if name in states]
+            states[step.name] = _run_task(step, before)
+
+    try:
+        run_in_order()
+    finally:
+        # Both send in the background, and the server may stop next.
+        APILogHandler.flush()
+        EventsWorker.drain_all()
+
+
+def _run_task(step: Step, before: list[State[Any]]) -> State[Any]:
+    delays = list(step.retry.delays) if step.retry else []
+
+    def is_passing_fault(_task: object, _run: object, state: State[Any]) -> bool:
+        passing = step.retry is not None and isinstance(state.data, step.retry.errors)
+        if passing:
+            log.warning("%s: %s Trying again.", step.name, state.data)
+        return passing
+
+    # Prefect's own cache does not look at files, so the work folder's is the only one.
+    @task(
+        name=step.name,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        retries=len(delays),
+        retry_delay_seconds=delays or None,
+        retry_condition_fn=is_passing_fault,
+    )
+    def perform() -> State[Any]:
+        step.action()
+        return Completed(name="Cached" if step.cached else "Completed")
+
+    state: State[Any] = perform(wait_for=before, return_state=True)
+    if not state.is_completed():
+        state.result()  # Raises what the step raised.
+    return state
