@@ -6,7 +6,7 @@ from typing import Any
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogHandler
+from prefect.logging.handlers import APILogWorker
 from prefect.states import Completed, State
 
 from flows.orchestration.step import Step
@@ -25,7 +25,7 @@ def run_tasks(name: str, steps: Iterable[Step]) -> None:
         run_in_order()
     finally:
         # Both send in the background, and the server may stop next.
-        APILogHandler.flush()
+        APILogWorker.drain_all()
         EventsWorker.drain_all()
 
 
