@@ -1,0 +1,13 @@
+from .readers.companies import read_companies as read_companies
+from .readers.news import read_news as read_news
+from .readers.news import stream_news as stream_news
+from .readers.prices import read_index as read_index
+from .readers.prices import read_prices as read_prices
+from .tables.date_text import parse_datetime as parse_datetime
+from .tables.dates import read_times as read_times
+from .tables.files import read_tables as read_tables
+from .tables.header import Column as Column
+from .tables.numbers import parse_number as parse_number
+from .tables.numbers import read_numbers as read_numbers
+from .tables.table import FileStyle as FileStyle
+from .tickers import canonical_ticker as canonical_ticker

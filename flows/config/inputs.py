@@ -1,15 +1,88 @@
 """Where news, prices and companies come from."""
 
-from flows.config.base import Section
+import codecs
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, field_validator
+
+from flows.config.base import Patterns, Section, matching_files
+
+if TYPE_CHECKING:
+    from preprocessing.tables.table import FileStyle
+
+Headers = dict[str, str | tuple[str, ...]]
 
 
-class NewsSettings(Section):
-    pass
+class FileSettings(Section):
+    """How a section's files are written, where that cannot be found from them."""
+
+    columns: Headers = Field(
+        {},
+        description='Headers that are not recognised, as `{ close = "PX" }`. A list gives '
+        'alternatives, and `""` ignores the column.',
+    )
+    encoding: str | None = Field(
+        None, description="The encoding of text files, if it is not usual for the language."
+    )
+    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
+        None, description="How to read dates such as 01/02/2024 where the file does not show it."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, where the file does not show it."
+    )
+    sheet: str | None = Field(
+        None, description="The one sheet to read. By default, every sheet that has the columns."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"'{name}' is not an encoding. Name one such as cp932.") from None
+
+    def style(self, language: str, columns: Headers | None = None) -> "FileStyle":
+        from preprocessing.tables.table import FileStyle
+
+        columns = self.columns if columns is None else columns
+        return FileStyle(
+            columns, language, self.encoding, self.date_order, self.decimal, self.sheet
+        )
 
 
-class PriceSettings(Section):
-    pass
+class NewsSettings(FileSettings):
+    files: Patterns = Field(
+        (), description="Files, folders or glob patterns: Parquet, CSV, TSV, JSON Lines or Excel."
+    )
+
+    def paths(self) -> list[Path]:
+        return matching_files(self.files, "news.files")
 
 
-class CompanySettings(Section):
-    pass
+class PriceSettings(FileSettings):
+    files: Patterns = Field(
+        (), description="Daily prices. A file of one stock may give its code in its name."
+    )
+    index: Patterns = Field(
+        (), description="The market index, and optionally the market's total trading value."
+    )
+    index_columns: Headers = Field({}, description="As `columns`, for the index.")
+
+    def index_paths(self) -> list[Path]:
+        return matching_files(self.index, "prices.index")
+
+    def paths(self) -> list[Path]:
+        """The stocks' files. The index may lie in the same folder."""
+        index = set(self.index_paths())
+        return [path for path in matching_files(self.files, "prices.files") if path not in index]
+
+
+class CompanySettings(FileSettings):
+    file: Patterns = Field(
+        (), description="The list of tickers, names and industries, or several dated lists."
+    )
+
+    def paths(self) -> list[Path]:
+        return matching_files(self.file, "companies.file")

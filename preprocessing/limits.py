@@ -1,0 +1,14 @@
+"""The sizes past which input is refused. docs/inputs.md and docs/sources.md list them."""
+
+MEBIBYTE = 1 << 20
+
+MAX_TEXT_FILE_BYTES = 1024 * MEBIBYTE
+"""A text file, or a workbook once unzipped, is held in memory whole."""
+
+MAX_PARQUET_BYTES = 65_536 * MEBIBYTE
+"""A Parquet file, uncompressed. It is read block by block."""
+
+MAX_COLUMNS = 50_000
+MAX_TITLE_ROWS = 50
+MAX_ARTICLE_CHARACTERS = 2_000_000
+MAX_REPLY_BYTES = 32 * MEBIBYTE

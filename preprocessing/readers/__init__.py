@@ -1,0 +1,1 @@
+"""Readers of the four inputs: news, prices, the index and companies."""

@@ -1,0 +1,79 @@
+"""The list of companies."""
+
+import logging
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from preprocessing.errors import InputError
+from preprocessing.progress import silent
+from preprocessing.readers import columns
+from preprocessing.readers.places import Places, each_table
+from preprocessing.tables.dates import Zone, read_times
+from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, flags
+from preprocessing.tickers import canonical_ticker
+
+logger = logging.getLogger(__name__)
+
+COMPANY_COLUMNS = ["ticker", "name", "industry"]
+
+_NO_INDUSTRY = ["", "-", "－", "n/a", "N/A"]
+
+
+def read_companies(
+    paths: Sequence[Path],
+    zone: Zone,
+    *,
+    through: date | None = None,
+    style: FileStyle = USUAL_STYLE,
+) -> pd.DataFrame:
+    """One row a stock, sorted by ticker. Of dated rows, the last up to `through` counts."""
+    places = Places()
+    tables = each_table(paths, columns.COMPANIES, style, silent)
+    parts = [_read_part(table, zone, through, places) for table in tables]
+    if not parts:
+        return pd.DataFrame(columns=COMPANY_COLUMNS, dtype="str")
+    rows = pd.concat(parts).drop_duplicates([*COMPANY_COLUMNS, "date"])
+    rows = rows.sort_values(["ticker", "date"], na_position="first", kind="stable")
+    rivals = rows[rows.duplicated(["ticker", "date"], keep=False)]
+    if len(rivals):
+        first, second = rivals.iloc[0], rivals.iloc[1]
+        raise InputError(
+            f"{places.name(first['place'])} and {places.name(second['place'])} give "
+            f"{first['ticker']} different names or industries. Remove one, or date them."
+        )
+    return rows.drop_duplicates("ticker", keep="last")[COMPANY_COLUMNS].reset_index(drop=True)
+
+
+def _read_part(table: Table, zone: Zone, through: date | None, places: Places) -> pd.DataFrame:
+    days = read_times(table, "date").days(zone)
+    later = days > np.datetime64(through or date.max, "us")
+    if later.any():
+        logger.warning(
+            "%s: %d companies are dated after %s and are left out. To use the list whatever its "
+            'date, set columns = { date = "" }.',
+            *(table.source, later.sum(), f"{through:%Y-%m-%d}"),
+        )
+    unlisted = flags(pc.equal(table.text("ticker"), "")) & ~later
+    if unlisted.any():
+        logger.warning(
+            "%s: %d rows have no ticker and are left out, the first of them row %d.",
+            *(table.source, unlisted.sum(), table.rows[unlisted][0]),
+        )
+    keep = ~later & ~unlisted
+    table = table.where(keep)
+    tickers, codes = table.parse_distinct("ticker", canonical_ticker)
+    industry = table.text("industry").to_pandas()
+    return pd.DataFrame(
+        {
+            "ticker": pd.array(tickers, dtype="str").take(codes),
+            "name": table.text("name").to_pandas(),
+            "industry": industry.mask(industry.isin(_NO_INDUSTRY)),
+            "date": days[keep],
+            "place": places.add(table),
+        }
+    )

@@ -1,0 +1,169 @@
+"""News, from any number of files to one row an article, in order of publication."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from preprocessing.limits import MAX_ARTICLE_CHARACTERS
+from preprocessing.progress import Progress, silent
+from preprocessing.readers import columns
+from preprocessing.readers.bodies import BodyStore, body_store, in_blocks
+from preprocessing.readers.places import Places, each_table
+from preprocessing.readers.versions import merge_versions
+from preprocessing.tables.dates import (
+    Zone,
+    add_clock,
+    localise,
+    midnights,
+    read_required_times,
+    read_times,
+)
+from preprocessing.tables.lists import read_lists, split_phrases
+from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, flags
+from preprocessing.tickers import split_tickers
+
+NEWS_COLUMNS = [
+    *("article_id", "published_at", "has_time", "updated_at", "known_at"),
+    *("headline", "body", "tickers", "keywords"),
+]
+
+_LAST_MOMENT_OF_DAY = np.timedelta64(1, "D") - np.timedelta64(1, "us")
+_ID_BYTES = 10
+
+
+def stream_news(
+    paths: Sequence[Path],
+    zone: Zone,
+    *,
+    as_of: datetime | None = None,
+    style: FileStyle = USUAL_STYLE,
+    collected: Sequence[Path] = (),
+    progress: Progress = silent,
+) -> Iterator[pd.DataFrame]:
+    """Yield at least one block of articles, each article as it stood at `as_of`.
+
+    Times come out in UTC; those written without a zone are in `zone`. `collected` are files
+    in our own layout, to which `style` does not apply. Only one block's bodies are in memory.
+    """
+    places = Places()
+    tables = chain(
+        [Table("no file", {}, np.empty(0, np.int64))],
+        each_table(paths, columns.NEWS, style, progress),
+        each_table(collected, columns.NEWS, USUAL_STYLE, silent),
+    )
+    with body_store() as bodies:
+        parts = [_read_part(table, zone, as_of, places, bodies) for table in tables]
+        articles = merge_versions(pd.concat(parts, ignore_index=True), places, bodies)
+        articles = articles.sort_values(["published_at", "article_id"], ignore_index=True)
+        for block in in_blocks(articles):
+            yield block.assign(
+                body=bodies.fetch(block).to_pandas().array,
+                tickers=block["tickers"].map(list),
+                keywords=block["keywords"].map(list),
+            )[NEWS_COLUMNS]
+
+
+def read_news(
+    paths: Sequence[Path],
+    zone: Zone,
+    *,
+    as_of: datetime | None = None,
+    style: FileStyle = USUAL_STYLE,
+) -> pd.DataFrame:
+    """All the blocks of `stream_news` as one table."""
+    return pd.concat(stream_news(paths, zone, as_of=as_of, style=style), ignore_index=True)
+
+
+def _read_part(
+    table: Table, zone: Zone, as_of: datetime | None, places: Places, bodies: BodyStore
+) -> pd.DataFrame:
+    part = _read_moments(table, zone)
+    if as_of is not None:
+        known = (part["known_at"] <= as_of).to_numpy()
+        table, part = table.where(known), part[known].reset_index(drop=True)
+    headline, body = _read_prose(table, "headline"), _read_prose(table, "body")
+    tickers = read_lists(table, "tickers", split_tickers, split_tickers)
+    starts, ends = bodies.add(body)
+    return part.assign(
+        article_id=_read_ids(table, part["published_at"], tickers, headline, body).to_pandas(),
+        headline=headline.to_pandas(),
+        tickers=tickers,
+        keywords=read_lists(table, "keywords", split_phrases),
+        body_start=starts,
+        body_end=ends,
+        place=places.add(table),
+    )
+
+
+def _read_moments(table: Table, zone: Zone) -> pd.DataFrame:
+    written = read_required_times(table, "published_at")
+    if "time" in table:
+        written = add_clock(written, table, "time")
+    published = written.instants(zone)
+    updated = read_times(table, "updated_at").instants(zone)
+    published_by, updated_by = _surely_known(published), _surely_known(updated)
+    return pd.DataFrame(
+        {
+            "published_at": published.tz_convert("UTC"),
+            "has_time": published_by == published,
+            "updated_at": updated.tz_convert("UTC"),
+            "known_at": updated_by.where(updated_by > published_by, published_by).tz_convert("UTC"),
+        }
+    )
+
+
+def _surely_known(moments: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Programs write a bare date as midnight, so midnight means some time on that day."""
+    wall = moments.tz_localize(None).to_numpy()
+    return moments.where(wall != midnights(wall), localise(wall + _LAST_MOMENT_OF_DAY, moments.tz))
+
+
+def _read_prose(table: Table, column: str) -> pa.Array:
+    text = table.text(column)
+    table.require(
+        flags(pc.less_equal(pc.utf8_length(text), MAX_ARTICLE_CHARACTERS)),
+        column,
+        f"is longer than {MAX_ARTICLE_CHARACTERS:,} characters. Shorten it, or remove the row",
+    )
+    # Line ends depend on what saved the file, and must not change an article or its id.
+    return pc.replace_substring_regex(text, r"\r\n?", "\n")
+
+
+def _read_ids(
+    table: Table,
+    published: pd.Series,
+    tickers: NDArray[np.object_],
+    headline: pa.Array,
+    body: pa.Array,
+) -> pa.Array:
+    """The given ids, and where there is none, a digest of the time, tickers and text."""
+    ids = table.text("article_id")
+    missing = flags(pc.equal(ids, ""))
+    if not missing.any():
+        return ids
+    derived = [
+        hashlib.blake2b(
+            b"\0".join([b"%d" % moment, " ".join(sorted(codes)).encode(), *map(_utf8, texts)]),
+            digest_size=_ID_BYTES,
+        ).hexdigest()
+        for moment, codes, *texts in zip(
+            published.array.asi8[missing],
+            tickers[missing],
+            headline.filter(missing),
+            body.filter(missing),
+            strict=True,
+        )
+    ]
+    return pc.replace_with_mask(ids, pa.array(missing), pa.array(derived, ids.type))
+
+
+def _utf8(text: pa.Scalar) -> pa.Buffer:
+    return text.as_buffer()

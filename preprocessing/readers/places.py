@@ -1,0 +1,37 @@
+"""Where the rows of many tables came from, once they are pooled."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from preprocessing.progress import Progress
+from preprocessing.tables.files import read_tables
+from preprocessing.tables.header import Column
+from preprocessing.tables.table import FileStyle, Table
+
+_ROW_BITS = 40
+
+
+class Places:
+    """Gives each row one integer, from which an error can name its file and row."""
+
+    def __init__(self) -> None:
+        self._sources: list[str] = []
+
+    def add(self, table: Table) -> NDArray[np.int64]:
+        self._sources.append(table.source)
+        return table.rows + ((len(self._sources) - 1) << _ROW_BITS)
+
+    def name(self, place: int) -> str:
+        source, row = divmod(int(place), 1 << _ROW_BITS)
+        return f"{self._sources[source]}, row {row}"
+
+
+def each_table(
+    paths: Sequence[Path], columns: Sequence[Column], style: FileStyle, progress: Progress
+) -> Iterator[Table]:
+    for done, path in enumerate(paths, 1):
+        yield from read_tables(path, columns, style)
+        progress("reading files", done, len(paths))

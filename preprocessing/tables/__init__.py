@@ -1,0 +1,1 @@
+"""The general table reader: any file of rows in, typed columns with their places out."""

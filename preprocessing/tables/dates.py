@@ -1,0 +1,146 @@
+"""Columns of dates and times."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from preprocessing.errors import InputError
+from preprocessing.tables.date_text import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    parse_clock,
+    parse_datetime,
+)
+from preprocessing.tables.table import DateOrder, Table
+
+Times = NDArray[np.datetime64]
+Zone = str | tzinfo
+
+_ABSENT = np.iinfo(np.int64).min  # NaT
+_BLANKS = frozenset({"", "-", "nat", "nan", "null", "none", "n/a"})
+_MICROSECOND = timedelta(microseconds=1)
+_DAY_ZERO = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class WrittenTimes:
+    """Times as a file gives them: the clock on the wall, and its offset from UTC or NaT."""
+
+    wall: Times
+    offset: NDArray[np.timedelta64]
+
+    def instants(self, zone: Zone) -> pd.DatetimeIndex:
+        """The times in `zone`, which is also the zone of those that state none."""
+        stated = pd.DatetimeIndex(self.wall - self.offset).tz_localize("UTC").tz_convert(zone)
+        return stated.where(~np.isnat(self.offset), localise(self.wall, zone))
+
+    def days(self, zone: Zone) -> Times:
+        """Each time's date in `zone`. A midnight in any zone stands for the date as written."""
+        days = midnights(self.wall)
+        elsewhere = ~np.isnat(self.offset) & (days != self.wall)
+        if elsewhere.any():
+            local = self.instants(zone).tz_localize(None).to_numpy()
+            return np.where(elsewhere, midnights(local), days)
+        return days
+
+
+def midnights(times: Times) -> Times:
+    return times.astype("M8[D]").astype("M8[us]")
+
+
+def localise(wall: Times, zone: Zone) -> pd.DatetimeIndex:
+    """Where clocks change, take the later reading, so that nothing is known too early."""
+    return pd.DatetimeIndex(wall).tz_localize(zone, ambiguous=False, nonexistent="shift_forward")
+
+
+def read_times(table: Table, column: str) -> WrittenTimes:
+    """Read a column of dates or times. Empty cells, and an absent column, give NaT."""
+    cells = table.cells.get(column, pa.nulls(len(table), pa.date32()))
+    if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
+        times = _from_typed(cells)
+        years = times.wall.astype("M8[Y]").astype(np.int64) + _DAY_ZERO.year
+        plausible = np.isnat(times.wall) | ((years >= FIRST_YEAR) & (years <= LAST_YEAR))
+        table.require(plausible, column, f"is outside {FIRST_YEAR} to {LAST_YEAR}. Correct it")
+        return times
+    order = table.style.date_order or _proven_order(table, column)
+    parsed, codes = table.parse_distinct(column, lambda text: _microseconds(text, order))
+    return _from_microseconds(parsed, codes)
+
+
+def read_required_times(table: Table, column: str) -> WrittenTimes:
+    times = read_times(table, column)
+    table.require(~np.isnat(times.wall), column, "is empty. Give the date, or remove the row")
+    return times
+
+
+def add_clock(times: WrittenTimes, table: Table, column: str) -> WrittenTimes:
+    """Give bare dates the time of day that a column of its own holds."""
+    bare = times.wall == midnights(times.wall)
+    clocks = _from_microseconds(*table.where(bare).parse_distinct(column, _clock_microseconds))
+    wall, offset = times.wall.copy(), times.offset.copy()
+    wall[bare] += clocks.wall - np.datetime64(_DAY_ZERO, "us")
+    offset[bare] = np.where(np.isnat(clocks.offset), offset[bare], clocks.offset)
+    return replace(times, wall=wall, offset=offset)
+
+
+def _from_typed(cells: pa.Array) -> WrittenTimes:
+    def as_numpy(times: pa.Array) -> Times:
+        return np.asarray(times.to_numpy(zero_copy_only=False)).astype("M8[us]")
+
+    stored = as_numpy(cells)
+    if getattr(cells.type, "tz", None) is None:
+        return WrittenTimes(stored, np.full(len(cells), _ABSENT).view("m8[us]"))
+    wall = as_numpy(pc.local_timestamp(cells))
+    return WrittenTimes(wall, wall - stored)
+
+
+def _from_microseconds(parsed: list[tuple[int, int]], codes: NDArray[np.int32]) -> WrittenTimes:
+    wall, offset = np.array(parsed, dtype=np.int64).reshape(-1, 2).T
+    return WrittenTimes(wall[codes].view("M8[us]"), offset[codes].view("m8[us]"))
+
+
+@lru_cache(maxsize=1 << 15)
+def _microseconds(text: str, order: DateOrder | None) -> tuple[int, int]:
+    if text.lower() in _BLANKS:
+        return _ABSENT, _ABSENT
+    moment = parse_datetime(text, order)
+    return (moment.replace(tzinfo=None) - _DAY_ZERO) // _MICROSECOND, _offset(moment.tzinfo)
+
+
+def _clock_microseconds(text: str) -> tuple[int, int]:
+    if text.lower() in _BLANKS:
+        return 0, _ABSENT
+    since_midnight, zone = parse_clock(text)
+    return since_midnight // _MICROSECOND, _offset(zone)
+
+
+def _offset(zone: tzinfo | None) -> int:
+    offset = zone.utcoffset(None) if zone else None
+    return _ABSENT if offset is None else offset // _MICROSECOND
+
+
+def _proven_order(table: Table, column: str) -> DateOrder | None:
+    """The one order under which a column's dates are valid, or the same as under all others."""
+    text = table.text(column)
+    unordered = text.filter(pc.match_substring_regex(text, r"^\D*\pN\pN?[-/.／．]"))
+    readings: dict[DateOrder, list[datetime | None]] = {
+        order: [_reading(cell, order) for cell in unordered.unique().to_pylist()]
+        for order in get_args(DateOrder)
+    }
+    valid = {order: len(dates) - dates.count(None) for order, dates in readings.items()}
+    best, *rivals = [order for order in valid if valid[order] == max(valid.values())]
+    return best if all(readings[rival] == readings[best] for rival in rivals) else None
+
+
+def _reading(text: str, order: DateOrder) -> datetime | None:
+    try:
+        return parse_datetime(text, order)
+    except InputError:
+        return None

@@ -1,0 +1,135 @@
+"""CSV and its kin, whatever the separator."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from preprocessing.errors import InputError
+from preprocessing.limits import MAX_TEXT_FILE_BYTES, MAX_TITLE_ROWS
+from preprocessing.tables.decoding import read_text
+from preprocessing.tables.header import Column, Header, count_known, find_header, missing_columns
+from preprocessing.tables.sheet import Sheet, number_rows, transpose
+from preprocessing.tables.table import FileStyle
+
+_SEPARATORS = ",\t;|"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_ARROW_BLOCK_BYTES = 16 << 20  # more than the longest article
+
+
+def read_delimited(path: Path, columns: tuple[Column, ...], style: FileStyle) -> Iterator[Sheet]:
+    csv.field_size_limit(MAX_TEXT_FILE_BYTES)
+    text = read_text(path, style)
+    separator, header, start = _read_head(text, columns)
+    if missing_columns(header, columns) or not header.cells:
+        yield Sheet(header, [], number_rows(1, 0))
+        return
+    cells = _split_regular(text[start:], separator, len(header.cells))
+    if cells is None:
+        cells = _split_irregular(path, text[start:], separator, header)
+    rows = number_rows(header.n_rows + 1, len(cells[0]))
+    yield Sheet(header, cells, rows, separator=separator)
+
+
+def _read_head(text: str, columns: tuple[Column, ...]) -> tuple[str, Header, int]:
+    """The separator that gives the best header, that header, and where the data starts."""
+    heads = []
+    for separator in _SEPARATORS:
+        rows, ends = _first_rows(text, separator)
+        header = find_header(rows, columns)
+        heads.append((separator, header, ends[header.n_rows]))
+        if columns and not missing_columns(header, columns):
+            return heads[-1]
+    return max(heads, key=lambda head: count_known(head[1].cells, columns))
+
+
+def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The rows that may hold the header, and the offset in the text at which each starts."""
+    offset = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal offset
+        for line in _LINE.finditer(text):
+            offset = line.end()
+            yield line[0]
+
+    rows, starts = [], [0]
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    for row in islice(reader, MAX_TITLE_ROWS + 1):
+        rows.append(row)
+        starts.append(offset)
+    return rows, starts
+
+
+def _split_regular(text: str, separator: str, width: int) -> list[pa.Array] | None:
+    """Split with Arrow, which is ten times faster, if every row is whole and well quoted."""
+    data = text.encode()
+    if '"' in text and not _is_well_quoted(data, separator):
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                column_names=names,
+                block_size=_ARROW_BLOCK_BYTES,
+                use_threads=len(data) > _ARROW_BLOCK_BYTES,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table.columns]
+
+
+def _is_well_quoted(data: bytes, separator: str) -> bool:
+    """Arrow lets an unclosed quote swallow the rows below it, so check before trusting it."""
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\r\n]*)'
+    whole = rf"\A{cell}(?:[{separator}\r\n]{cell})*\z"
+    return bool(pc.match_substring_regex(pa.scalar(data, pa.large_binary()), whole).as_py())
+
+
+def _split_irregular(path: Path, text: str, separator: str, header: Header) -> list[pa.Array]:
+    try:
+        rows = _strict_rows(path, text, separator, header, quoted=True)
+    except InputError:
+        if separator != "\t":
+            raise
+        # Many programs write tab-separated text with no quoting, so a quote is just a character.
+        rows = _strict_rows(path, text, separator, header, quoted=False)
+    return transpose(rows, len(header.cells))
+
+
+def _strict_rows(
+    path: Path, text: str, separator: str, header: Header, *, quoted: bool
+) -> list[list[str]]:
+    reader = csv.reader(
+        io.StringIO(re.sub(r'" +(?=[\r\n]|\Z)', '"', text), newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
+    width = max(position for position, cell in enumerate(header.cells, 1) if cell.strip())
+    rows: list[list[str]] = []
+    try:
+        for row in reader:
+            # A lone cell is a note or a broken row. The readers tell which.
+            if 1 < len(row) < width or any(cell.strip() for cell in row[len(header.cells) :]):
+                raise csv.Error(f"it has {len(row)} cells and the header has {width}")
+            rows.append(row)
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {header.n_rows + len(rows) + 1} cannot be split: {error}. Put quotes "
+            f'around a cell that holds {separator!r} or a line break, and write " inside it as "".'
+        ) from error
+    return rows
