@@ -1,6 +1,7 @@
 """What the prices alone give: responses, returns and the list of problems."""
 
 from flows.graph.declaration import DAY, REAL, TEXT, Stage, Table
+from flows.graph.inputs import INDEX, PRICES
 
 RESPONSES = Table(
     "responses",
@@ -23,4 +24,11 @@ PRICE_PROBLEMS = Table(
     published=True,
 )
 
-STAGES: tuple[Stage, ...] = ()
+STAGES = (
+    Stage(
+        "responses",
+        inputs=(PRICES, INDEX),
+        outputs=(RESPONSES, RETURNS, PRICE_PROBLEMS),
+        settings=("exchange", "response"),
+    ),
+)
