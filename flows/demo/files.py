@@ -1,5 +1,6 @@
 """The simulated market as the files that a user would bring."""
 
+import json
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -16,7 +17,7 @@ DEMO_SIZE = DemoSize()
 PAPER_SIZE = DemoSize(stocks=20, days=461, articles=25_000, words=220, extra_vocabulary=12_000)
 
 
-def write_demo(folder: Path, size: DemoSize = DEMO_SIZE) -> Path:
+def write_demo(folder: Path, size: DemoSize = DEMO_SIZE, *, workdir: str = "work") -> Path:
     """Write the news, prices, index, companies and their config; return the config's path."""
     folder.mkdir(parents=True, exist_ok=True)
     truth = plant(size)
@@ -38,5 +39,6 @@ def write_demo(folder: Path, size: DemoSize = DEMO_SIZE) -> Path:
             news.write_table(block)
 
     config = folder / "demo.toml"
-    config.write_bytes(files(__package__).joinpath("demo.toml").read_bytes())
+    settings = files(__package__).joinpath("demo.toml").read_text(encoding="utf-8")
+    config.write_text(settings.replace('"work"', json.dumps(workdir), 1), encoding="utf-8")
     return config

@@ -1,5 +1,10 @@
-"""Tables and stages: report."""
+"""The report."""
 
-from flows.graph.declaration import Stage
+from flows.graph.declaration import File, Stage
+
+REPORT = File("report.html", published=True)
+
+OPTIONAL_TABLES = ()
+"""What the optional sections read."""
 
 STAGES: tuple[Stage, ...] = ()
