@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from flows.cli.dictionary import build_neologd
 from flows.cli.run import run
 from flows.errors import EXPLAINED_ERRORS
 
@@ -15,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run,):
+for command in (run, build_neologd):
     app.command()(command)
 
 

@@ -18,6 +18,7 @@ _DISTRIBUTIONS = (
     "prefect",
     "pyarrow",
     "scipy",
+    "simplemma",
     "statsmodels",
     "torch",
 )

@@ -1,0 +1,12 @@
+from .alignment import trading_days as trading_days
+from .coverage import find_coverage as find_coverage
+from .rewrites import REWRITE_WINDOW as REWRITE_WINDOW
+from .rewrites import find_rewrites as find_rewrites
+from .selection import Universe as Universe
+from .selection import drop_rewrites as drop_rewrites
+from .selection import drop_short as drop_short
+from .selection import keep_dates as keep_dates
+from .selection import keep_stocks as keep_stocks
+from .selection import require_articles as require_articles
+from .vocabulary import Bags as Bags
+from .vocabulary import VocabularyFilter as VocabularyFilter

@@ -1,0 +1,49 @@
+"""One spelling for each character, and nothing that MeCab would silently mishandle."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Texts = Iterable[str] | pa.Array | pa.ChunkedArray
+
+_URL = r"(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+"
+# MeCab breaks a longer run into single letters, in quadratic time. It is a key or a hash.
+_ENDLESS_RUN = r"[A-Za-z0-9]{25,}"
+# NUL ends MeCab's input, and so does a very long run of spaces.
+_BLANK = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\p{Z}]"
+_INVISIBLE = r"[\p{Cf}\r]+"
+
+_REPLACEMENTS = (
+    (_INVISIBLE, ""),
+    (f"{_URL}|{_ENDLESS_RUN}", " "),
+    (f"{_BLANK}+", " "),
+    (r"\n[\n ]+", "\n\n"),
+)
+
+
+def as_strings(texts: Texts) -> pa.Array:
+    """One Arrow array of the texts, with a missing one as empty."""
+    if not isinstance(texts, pa.Array | pa.ChunkedArray):
+        texts = pa.array(texts, pa.large_string())
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    return texts.cast(pa.large_string()).fill_null("")
+
+
+def clean(texts: Texts) -> pa.Array:
+    """Half-width letters, digits and symbols (NFKC), without URLs or control characters."""
+    cleaned = pc.utf8_normalize(as_strings(texts), "NFKC")
+    for pattern, replacement in _REPLACEMENTS:
+        cleaned = pc.replace_substring_regex(cleaned, pattern, replacement)
+    return pc.ascii_trim_whitespace(cleaned)
+
+
+def clean_terms(terms: Texts) -> list[str]:
+    """Words or names, each on one line and spelt as cleaned text spells it."""
+    return [" ".join(term.split()) for term in clean(terms).to_pylist()]
+
+
+def join_lines(first: pa.Array, second: pa.Array) -> pa.Array:
+    """Each pair of texts as one, with a blank line between, which no word can span."""
+    return pc.binary_join_element_wise(first, second, pa.scalar("\n\n", pa.large_string()))

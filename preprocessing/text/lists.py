@@ -1,0 +1,54 @@
+"""Lists of words, one for each article, handled as flat arrays."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+
+def as_lists(column: Iterable[Iterable[str]]) -> pa.Array:
+    """One Arrow array of a column of lists, with a missing list as empty."""
+    lists = pa.array(column, pa.list_(pa.string()), from_pandas=True)
+    if isinstance(lists, pa.ChunkedArray):
+        lists = lists.combine_chunks()
+    return lists.fill_null([]) if lists.null_count else lists
+
+
+def encode(lists: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int32], list[str]]:
+    """The row and the code of every item, and the distinct items that the codes stand for.
+
+    Work done once for each distinct item, instead of once for each item, is what makes
+    tokenising fast.
+    """
+    encoded = lists.flatten().dictionary_encode()
+    rows = pc.list_parent_indices(lists).to_numpy()
+    return rows, encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+
+
+def decode(
+    rows: NDArray[np.int64], codes: NDArray[np.int32], words: Sequence[str | None], n_rows: int
+) -> pa.Array:
+    """The inverse of ``encode`` for ascending rows, less the items whose word is None."""
+    kept = np.array([word is not None for word in words], dtype=bool)[codes]
+    return _grouped(pa.array(words, pa.string()).take(codes[kept]), rows[kept], n_rows)
+
+
+def filter_items(lists: pa.Array, kept: NDArray[np.bool_]) -> pa.Array:
+    """The lists with only the items marked in ``kept``, which runs over all their items."""
+    rows = pc.list_parent_indices(lists).to_numpy()
+    return _grouped(lists.flatten().filter(kept), rows[kept], len(lists))
+
+
+def concatenate(first: pa.Array, second: pa.Array) -> pa.Array:
+    """Each row's items from ``first``, followed by that row's items from ``second``."""
+    rows = np.concatenate([pc.list_parent_indices(lists).to_numpy() for lists in (first, second)])
+    order = np.argsort(rows, kind="stable")
+    items = pa.concat_arrays([first.flatten(), second.flatten()])
+    return _grouped(items.take(order), rows[order], len(first))
+
+
+def _grouped(items: pa.Array, rows: NDArray[np.int64], n_rows: int) -> pa.Array:
+    offsets = np.searchsorted(rows, np.arange(n_rows + 1)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, items)

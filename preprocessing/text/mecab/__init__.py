@@ -1,0 +1,1 @@
+"""MeCab and its dictionaries, with a guard on each way in which they fail silently."""

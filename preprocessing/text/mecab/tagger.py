@@ -1,0 +1,168 @@
+"""MeCab over a system dictionary and the words to keep whole."""
+
+import csv
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, Self
+
+import fugashi
+import ipadic
+
+from preprocessing.errors import InputError
+from preprocessing.text.mecab.compiler import compile_rows
+
+# A long text is parsed in pieces: MeCab's costs overflow on a huge one, and its time is
+# quadratic in a run of one script.
+MAX_PIECE_CHARACTERS = 4000
+
+SYSTEM_DICTIONARY = "sys.dic"
+_PROPER_NOUN_ID = "1288"
+# An entry starts at a cost that leaves longer words whole (ソニー in パナソニック), and gets the
+# next only if MeCab still splits it.
+_ENTRY_COSTS = (3000, -3000, -12000, -32000)
+_KNOWN_WORD_FEATURES = 9
+_BASE_FORM = 6
+
+_PIECE = re.compile(
+    rf".{{1,{MAX_PIECE_CHARACTERS}}}(?:\Z|(?<=[。\n]))|.{{{MAX_PIECE_CHARACTERS}}}", re.DOTALL
+)
+
+
+class Morpheme(NamedTuple):
+    """One line of MeCab's output. An unknown word's classes are only MeCab's guess."""
+
+    surface: str
+    classes: tuple[str, ...]
+    base: str
+    known: bool
+
+    @classmethod
+    def parse(cls, line: str) -> Self:
+        """Read ``surface<tab>features``, in which a feature with a comma is quoted."""
+        surface, _, text = line.partition("\t")
+        features = next(csv.reader([text])) if '"' in text else text.split(",")
+        known = len(features) >= _KNOWN_WORD_FEATURES
+        base = features[_BASE_FORM] if known and features[_BASE_FORM] != "*" else surface
+        return cls(surface, tuple(features[:4]), base, known)
+
+
+@dataclass(frozen=True)
+class MeCab:
+    """The dictionaries to parse with. Unlike a tagger, it can be sent to another process.
+
+    ``neologd`` is the folder of an installed NEologd, or the file made by ``build_neologd``.
+    """
+
+    neologd: Path | None = None
+    user_dictionary: bytes = b""
+
+    def parse(self, texts: Sequence[str]) -> list[str]:
+        """For each cleaned text, a line for each morpheme, among lines without a tab."""
+        # Whole strings, as nodes are slow to read and are overwritten by the next call.
+        parse = _tagger(self, _modified(self.neologd)).parse
+        return ["\n".join(map(parse, _pieces(text))) for text in texts]
+
+    def whole(self, words: Sequence[str]) -> list[Morpheme | None]:
+        """Each word as a single morpheme, or None where MeCab splits it."""
+        firsts = (Morpheme.parse(lines.partition("\n")[0]) for lines in self.parse(words))
+        return [
+            first if first.surface == word else None
+            for word, first in zip(words, firsts, strict=True)
+        ]
+
+    def keeping_whole(self, words: Sequence[str]) -> Self:
+        """These dictionaries, with a user dictionary in which each word is checked to be a noun."""
+        mecab, costs = self, {}
+        for cost in _ENTRY_COSTS:
+            failing = mecab._not_nouns(words)
+            if not failing:
+                return mecab
+            costs |= dict.fromkeys(failing, cost)
+            rows = (_entry_row(word, cost) for word, cost in costs.items())
+            mecab = replace(self, user_dictionary=compile_rows(rows))
+        if failing := mecab._not_nouns(words):
+            raise InputError(
+                f"MeCab cannot keep {failing[0]!r} whole. "
+                "Remove it from the user words, keywords or company names."
+            )
+        return mecab
+
+    def _not_nouns(self, words: Sequence[str]) -> list[str]:
+        return [
+            word
+            for word, found in zip(words, self.whole(words), strict=True)
+            if not (found and found.known and found.base == word and is_content_noun(found))
+        ]
+
+
+def is_content_noun(morpheme: Morpheme) -> bool:
+    """A noun, but not a number, a suffix or a dependent one."""
+    return morpheme.classes[0] == "名詞" and morpheme.classes[1] not in ("数", "接尾", "非自立")
+
+
+def _entry_row(word: str, cost: int) -> list[str]:
+    features = ["名詞", "固有名詞", "一般", "*", "*", "*", word, "*", "*"]
+    return [word, _PROPER_NOUN_ID, _PROPER_NOUN_ID, str(cost), *features]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    return (match.group() for match in _PIECE.finditer(text))
+
+
+def _modified(neologd: Path | None) -> int | None:
+    """Lets a long-lived process notice a dictionary that was rebuilt in place."""
+    if neologd is None:
+        return None
+    file = neologd / SYSTEM_DICTIONARY if neologd.is_dir() else neologd
+    if not file.is_file():
+        raise InputError(
+            f"{file} does not exist. Name the folder of an installed NEologd, "
+            "or a dictionary built from its seed files."
+        )
+    return file.stat().st_mtime_ns
+
+
+@lru_cache(maxsize=4)
+def _tagger(mecab: MeCab, modified: int | None) -> fugashi.GenericTagger:
+    """Shared among threads, which is safe as ``parse`` holds the GIL and returns a copy."""
+    system, users = Path(ipadic.DICDIR), []
+    if mecab.neologd and mecab.neologd.is_dir():
+        system = mecab.neologd
+    elif mecab.neologd:
+        users.append(mecab.neologd)
+    # MeCab maps its files into memory, so they need not outlive the loading.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        if mecab.user_dictionary:
+            users.append(Path(folder, "user.dic"))
+            users[-1].write_bytes(mecab.user_dictionary)
+        arguments = ["-r", os.devnull, "-d", str(system)]
+        if users:
+            # One option, since only the last of several counts. It is read as a row of CSV.
+            arguments += [
+                "-u",
+                ",".join('"' + str(path).replace('"', '""') + '"' for path in users),
+            ]
+        try:
+            tagger = fugashi.GenericTagger(shlex.join(arguments))
+        except RuntimeError as error:
+            raise InputError(
+                f"MeCab cannot load {mecab.neologd or system}. "
+                "It must be a UTF-8 dictionary in IPADIC's format; build or install it again."
+            ) from error
+    _check_format(tagger, mecab.neologd or system)
+    return tagger
+
+
+def _check_format(tagger: fugashi.GenericTagger, path: Path) -> None:
+    """Another encoding or layout loads well, and then gives wrong words."""
+    charsets = {entry["charset"].lower().replace("-", "") for entry in tagger.dictionary_info}
+    if charsets != {"utf8"} or Morpheme.parse(tagger.parse("読んだ").split("\n")[0]).base != "読む":
+        raise InputError(
+            f"{path} is not a UTF-8 dictionary in IPADIC's format. Use mecab-ipadic-NEologd."
+        )

@@ -1,0 +1,148 @@
+"""Rules, kept as data, for which articles and which passages are not news."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from preprocessing.errors import InputError
+from preprocessing.text.languages import load_language
+
+# How far into a body its title may stand, and how long a title must be to be told from a phrase.
+LETTERHEAD_CHARACTERS = 600
+MIN_TITLE_CHARACTERS = 6
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Drops an article in which every given RE2 pattern is found.
+
+    ``keyword`` is tried on each of the article's keywords.
+    """
+
+    reason: str
+    headline: str | None = None
+    body: str | None = None
+    keyword: str | None = None
+
+    def __post_init__(self) -> None:
+        patterns = [pattern for pattern in (self.headline, self.body, self.keyword) if pattern]
+        if not patterns:
+            raise InputError(
+                f"The rule {self.reason!r} would drop every article. "
+                "Give it a headline, body or keyword pattern."
+            )
+        for pattern in patterns:
+            _check_pattern(pattern)
+
+    def matches(
+        self, headlines: pa.Array, bodies: pa.Array, keywords: pa.Array
+    ) -> NDArray[np.bool_]:
+        """Whether each article meets the rule."""
+        met = np.ones(len(headlines), dtype=bool)
+        for texts, pattern in ((headlines, self.headline), (bodies, self.body)):
+            if pattern:
+                met &= _found(texts, pattern)
+        if self.keyword:
+            rows = pc.list_parent_indices(keywords).to_numpy()
+            met &= np.isin(np.arange(len(met)), rows[_found(keywords.flatten(), self.keyword)])
+        return met
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What to exclude and what to strip. The methods take cleaned text."""
+
+    exclusions: tuple[Exclusion, ...]
+    boilerplate: tuple[str, ...]
+    rewrite_marker: str
+    cut_letterheads: bool
+
+    def __post_init__(self) -> None:
+        for pattern in (*self.boilerplate, self.rewrite_marker):
+            _check_pattern(pattern)
+
+    @classmethod
+    def of(
+        cls,
+        language: str,
+        *,
+        exclude: Iterable[Exclusion] = (),
+        skip: Collection[str] = (),
+        boilerplate: Iterable[str] = (),
+        builtin_boilerplate: bool = True,
+    ) -> Self:
+        """The language's own rules, less those whose reason is in ``skip``, plus the user's."""
+        data = load_language(language)
+        builtin = [Exclusion(**rule) for rule in data.exclusions]
+        reasons = [rule.reason for rule in builtin]
+        if unknown := sorted(set(skip) - set(reasons)):
+            raise InputError(
+                f"There is no built-in rule {unknown[0]!r} to skip. "
+                f"The rules are: {', '.join(reasons)}."
+            )
+        return cls(
+            exclusions=(*(rule for rule in builtin if rule.reason not in skip), *exclude),
+            boilerplate=(*(data.boilerplate if builtin_boilerplate else ()), *boilerplate),
+            rewrite_marker=data.rewrite_marker,
+            cut_letterheads=builtin_boilerplate,
+        )
+
+    def reasons(
+        self, headlines: pa.Array, bodies: pa.Array, keywords: pa.Array
+    ) -> NDArray[np.object_]:
+        """The reason of the first rule that each article meets, or None."""
+        reasons = np.full(len(headlines), None, dtype=object)
+        for rule in reversed(self.exclusions):
+            reasons[rule.matches(headlines, bodies, keywords)] = rule.reason
+        return reasons
+
+    def versions(self, headlines: pa.Array) -> NDArray[np.int32]:
+        """0 for a headline without a rewrite marker, else the marker's number, or 1 for none."""
+        marked = pc.extract_regex(headlines, f"(?P<marker>{self.rewrite_marker})")
+        numbered = pc.extract_regex(pc.struct_field(marked, "marker"), r"(?P<number>\d{1,4})")
+        numbers = pc.struct_field(numbered, "number").cast(pa.int32()).fill_null(1)
+        return np.where(marked.is_valid(), numbers, 0).astype(np.int32)
+
+    def strip(self, headlines: pa.Array, bodies: pa.Array) -> tuple[pa.Array, pa.Array]:
+        """Headlines and bodies without rewrite markers, letterheads and boilerplate."""
+        headlines = pc.replace_substring_regex(headlines, self.rewrite_marker, "")
+        if self.cut_letterheads:
+            pairs = zip(headlines.to_pylist(), bodies.to_pylist(), strict=True)
+            bodies = pa.array([_after_title(*pair) for pair in pairs], bodies.type)
+        for pattern in self.boilerplate:
+            headlines = pc.replace_substring_regex(headlines, pattern, " ")
+            bodies = pc.replace_substring_regex(bodies, pattern, " ")
+        return headlines, bodies
+
+
+def _after_title(headline: str, body: str) -> str:
+    """A filing repeats its headline on lines of its own, with only a letterhead above."""
+    title = "".join(headline.split())
+    if len(title) < MIN_TITLE_CHARACTERS or "\n" not in body:
+        return body
+    above, position = "", 0
+    for line in body[: LETTERHEAD_CHARACTERS + len(headline)].split("\n"):
+        above += line.replace(" ", "")
+        position += len(line) + 1
+        if above.endswith(title):
+            return body[position:]
+    return body
+
+
+def _found(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(texts, pattern), dtype=bool)
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        pc.match_substring_regex(pa.array([""]), pattern)
+    except pa.ArrowInvalid as error:
+        raise InputError(
+            f"The pattern {pattern!r} cannot be used ({error}). "
+            "Patterns are RE2, which has no look-around and no back-references."
+        ) from error

@@ -1,0 +1,64 @@
+"""Texts in, lists of words out, in either language."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from preprocessing.errors import InputError
+from preprocessing.text.cleaning import Texts, clean, clean_terms
+from preprocessing.text.dictionary import COMPANY, USER, dictionary_entries
+from preprocessing.text.english import EnglishSplitter, spaced
+from preprocessing.text.japanese import JapaneseSplitter, ordinary_words
+from preprocessing.text.languages import load_language
+from preprocessing.text.mecab.tagger import MeCab
+from preprocessing.text.words import WordFilter, mask_digits
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    """Build it once with ``of``. It is cheap to call and can be sent to another process."""
+
+    splitter: JapaneseSplitter | EnglishSplitter
+
+    @classmethod
+    def of(
+        cls,
+        language: str,
+        entries: pd.DataFrame | None = None,
+        *,
+        stop_words: Iterable[str] = (),
+        builtin_stop_words: bool = True,
+        drop_names: bool = True,
+        neologd: Path | None = None,
+    ) -> Self:
+        """A tokeniser that keeps whole the ``entries`` from ``dictionary_entries``."""
+        if entries is None:
+            entries = dictionary_entries(language)
+        words = entries["word"].tolist()
+        companies = set(entries["word"][entries["kind"] == COMPANY])
+        own = set(entries["word"][entries["kind"] == USER])
+        builtin = load_language(language).stop_words if builtin_stop_words else frozenset()
+        stops = (_folded(builtin) - _folded(own)) | _folded(clean_terms(list(stop_words)))
+
+        if language == "ja":
+            ordinary = ordinary_words(sorted(companies))
+            mecab = MeCab(neologd).keeping_whole([word for word in words if word not in ordinary])
+            word_filter = WordFilter(stops, frozenset(companies - ordinary), drop_names)
+            return cls(JapaneseSplitter(mecab, word_filter, frozenset(own)))
+        if neologd:
+            raise InputError("NEologd is a Japanese dictionary. Leave it out for English news.")
+        word_filter = WordFilter(stops, frozenset(map(spaced, companies)), drop_names)
+        kept = frozenset(spaced(word).lower() for word in words if word not in companies)
+        return cls(EnglishSplitter(frozenset(map(str.lower, words)), word_filter, kept))
+
+    def tokenise(self, texts: Texts) -> list[list[str]]:
+        """The words of each text, in order."""
+        words: list[list[str]] = self.splitter.split(clean(texts)).to_pylist()
+        return words
+
+
+def _folded(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(mask_digits(word).lower() for word in words)
