@@ -1,4 +1,28 @@
 from .calendar import TradingCalendar
 from .errors import MarketDataError
+from .news_days import NewsDays
+from .projections.curves import impulse_responses
+from .projections.scores import score_blocks
+from .projections.series import local_projection
+from .projections.verdicts import verdicts
+from .sensitivities.table import estimate_sensitivities
+from .simulation import MarketSimulation
+from .trading.checks import CheckedPrices, check_prices
+from .trading.responses import trading_responses
+from .trading.returns import relative_returns
 
-__all__ = ["MarketDataError", "TradingCalendar"]
+__all__ = [
+    "CheckedPrices",
+    "MarketDataError",
+    "MarketSimulation",
+    "NewsDays",
+    "TradingCalendar",
+    "check_prices",
+    "estimate_sensitivities",
+    "impulse_responses",
+    "local_projection",
+    "relative_returns",
+    "score_blocks",
+    "trading_responses",
+    "verdicts",
+]

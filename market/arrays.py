@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from market.errors import MarketDataError
 
@@ -50,3 +51,9 @@ def require_columns(table: pd.DataFrame, name: str, columns: list[str]) -> None:
         raise MarketDataError(
             f"The {name} table lacks {', '.join(missing)}. It needs {', '.join(columns)}."
         )
+
+
+def summing(group: Integers, n_groups: int) -> sparse.csr_array:
+    """The matrix whose product with rows adds them up by `group`."""
+    rows = np.arange(len(group))
+    return sparse.csr_array((np.ones(len(group)), (group, rows)), shape=(n_groups, len(group)))

@@ -1,6 +1,9 @@
 """What the topics do: sensitivities of trading, and impulse responses of prices."""
 
 from flows.graph.declaration import DAY, FLAG, INTEGER, REAL, TEXT, Stage, Table
+from flows.graph.market import RESPONSES, RETURNS
+from flows.graph.model import ARTICLE_TOPICS, MODEL_COEFFICIENTS
+from flows.graph.text import ARTICLES, COVERAGE
 
 SENSITIVITIES = Table(
     "sensitivities",
@@ -65,4 +68,19 @@ VERDICTS = Table(
     published=True,
 )
 
-STAGES: tuple[Stage, ...] = ()
+_NEWS_DAYS = (ARTICLES, ARTICLE_TOPICS, COVERAGE)
+
+STAGES = (
+    Stage(
+        "effects",
+        inputs=(*_NEWS_DAYS, RESPONSES, MODEL_COEFFICIENTS),
+        outputs=(SENSITIVITIES,),
+        settings=("sensitivities",),
+    ),
+    Stage(
+        "projections",
+        inputs=(*_NEWS_DAYS, RETURNS),
+        outputs=(SCORES, IMPULSE_RESPONSES, VERDICTS),
+        settings=("projections",),
+    ),
+)

@@ -1,0 +1,27 @@
+"""Topic scores, the responses of prices to them, and a verdict on each topic."""
+
+from flows.config.market import ProjectionSettings
+from flows.graph.inference import IMPULSE_RESPONSES, SCORES, VERDICTS
+from flows.graph.market import RETURNS
+from flows.stages.interface import Inputs, Outputs, Progress
+from flows.stages.news_days import read_news_days
+from market.projections.curves import impulse_responses
+from market.projections.scores import score_blocks
+from market.projections.verdicts import verdicts
+
+
+def run(inputs: Inputs, progress: Progress, *, projections: ProjectionSettings) -> Outputs:
+    news, returns = read_news_days(inputs), inputs.read(RETURNS)
+    for block in score_blocks(news, returns):
+        yield SCORES, block
+    curves = impulse_responses(
+        news,
+        returns,
+        horizon=projections.horizon,
+        min_events=projections.min_events,
+        placebos=projections.placebos,
+        progress=progress,
+    )
+    yield IMPULSE_RESPONSES, curves
+    rate = projections.false_discovery_rate
+    yield VERDICTS, verdicts(news, returns, horizon=projections.horizon, false_discovery_rate=rate)

@@ -1,0 +1,84 @@
+"""Articles' topic shares, summed for each stock and trading day."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from market.arrays import Flags, Floats, Integers, require_columns
+from market.errors import MarketDataError
+
+
+@dataclass(frozen=True)
+class NewsDays:
+    """The E stock-days that have news, in order of stock and date."""
+
+    tickers: pd.Index
+    covered: pd.DatetimeIndex
+    """The trading days on which no article means no news. Regressions use these alone."""
+    stock: Integers
+    """(E,) places in `tickers`."""
+    date: pd.DatetimeIndex
+    shares: Floats
+    """(E, K) the summed topic shares of the day's articles."""
+    leads: Flags
+    """(E, K) whether the topic is the largest in one of the day's articles."""
+
+    @classmethod
+    def of(cls, articles: pd.DataFrame, shares: Floats, covered: pd.DatetimeIndex) -> "NewsDays":
+        """Sum `shares`, which has a row for each article, by the articles' `tickers` and `date`."""
+        require_columns(articles, "articles", ["date", "tickers"])
+        shares = np.asarray(shares)
+        if shares.ndim != 2 or len(shares) != len(articles) or not np.isfinite(shares).all():
+            raise MarketDataError(
+                f"Expected finite topic shares with a row for each of {len(articles)} articles; "
+                f"got an array of shape {shares.shape}."
+            )
+        tags = articles["tickers"].reset_index(drop=True).explode().dropna()
+        if tags.empty:
+            raise MarketDataError("No article has a ticker. Tag the articles with their stocks.")
+        stock, tickers = pd.factorize(tags.astype("str"), sort=True)
+        day, dates = pd.factorize(articles["date"].iloc[tags.index], sort=True)
+        cells, row = np.unique(stock * len(dates) + day, return_inverse=True)
+        tagged = sparse.csr_array(
+            (np.ones(len(row), bool), (row, tags.index)), shape=(len(cells), len(articles))
+        )
+        leads = np.zeros((len(cells), shares.shape[1]), bool)
+        leads[row, shares.argmax(axis=1)[tags.index]] = True
+        return cls(
+            tickers=tickers,
+            covered=pd.DatetimeIndex(covered).unique().sort_values(),
+            stock=cells // len(dates),
+            date=pd.DatetimeIndex(dates[cells % len(dates)]),
+            shares=np.asarray(tagged @ shares, np.float64),
+            leads=leads,
+        )
+
+    @property
+    def n_topics(self) -> int:
+        return int(self.shares.shape[1])
+
+    def select(self, rows: Flags | slice) -> "NewsDays":
+        return replace(
+            self,
+            stock=self.stock[rows],
+            date=self.date[rows],
+            shares=self.shares[rows],
+            leads=self.leads[rows],
+        )
+
+    def on(self, panel: pd.DataFrame) -> "NewsDays":
+        """Those for which `panel`, days by `tickers`, has a value."""
+        day = panel.index.get_indexer(self.date)
+        found = day >= 0
+        found[found] = ~np.isnan(panel.to_numpy()[day[found], self.stock[found]])
+        return self.select(found)
+
+    def rows_by_stock(self) -> list[slice]:
+        edges = np.searchsorted(self.stock, np.arange(len(self.tickers) + 1))
+        return list(map(slice, edges[:-1], edges[1:]))
+
+    def count_leads(self) -> Integers:
+        """(J, K) the days on which each topic leads one of the stock's articles."""
+        return np.array([self.leads[rows].sum(axis=0) for rows in self.rows_by_stock()])

@@ -1,0 +1,1 @@
+"""What prices do after news: scores, local projections, placebos and verdicts."""

@@ -1,0 +1,89 @@
+"""Impulse responses of prices to each topic's score, pooled and for single stocks."""
+
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from market.arrays import Floats, Integers
+from market.news_days import NewsDays
+from market.progress import Progress, silent
+from market.projections import newey_west
+from market.projections.placebo import PLACEBOS, Placebos, choose_shifts, placebo_band
+from market.projections.regression import Regression, Shocks
+from market.projections.study import HORIZON, KINDS, Study, pooled_study, single_studies
+
+MIN_EVENTS = 20
+
+
+def impulse_responses(
+    news: NewsDays,
+    returns: pd.DataFrame,
+    *,
+    horizon: int = HORIZON,
+    min_events: int = MIN_EVENTS,
+    placebos: int = PLACEBOS,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """A row for each `ticker` (null for the pool), `topic`, `kind` and `horizon`.
+
+    With P the log price less the index and ξ the score, the `estimate` is the slope on ξ of
+    P(t+h) − P(t−1) for `total`, of P(t+h) − P(t) for `drift`, and of the same with day t's return
+    and its sign as controls for `excess`. A single stock has curves for the topics that lead its
+    news on `min_events` days or more. `executor` maps the work over stocks.
+    """
+    pool = pooled_study(news, returns, horizon)
+    studies = [pool, *single_studies(pool, news.tickers, min_events)]
+    shifts = choose_shifts(int(pool.covered.sum()), horizon, placebos)
+    work = partial(study_curves, horizon=horizon, shifts=shifts)
+    tables = []
+    for table in (executor.map if executor else map)(work, studies):
+        tables.append(table)
+        progress("Impulse responses", len(tables), len(studies))
+    return pd.concat(tables, ignore_index=True)
+
+
+def study_curves(study: Study, *, horizon: int, shifts: Integers) -> pd.DataFrame:
+    """Every curve of one study, by topic, kind and horizon."""
+    shocks, placebos = study.shocks(), Placebos.of(study, shifts)
+    points = {
+        (kind, h): _point(study, regression, shocks, placebos, lags=h)
+        for kind in KINDS
+        for h, regression in study.regressions(kind, horizon)
+    }
+    kinds, horizons = zip(*points, strict=True)
+    rows = list(points.values())
+    return pd.DataFrame(
+        {
+            "ticker": pd.array([study.ticker] * (len(study.topics) * len(points)), dtype="str"),
+            "topic": study.topics.repeat(len(points)),
+            "kind": np.tile(kinds, len(study.topics)),
+            "horizon": np.tile(horizons, len(study.topics)),
+            **{name: np.column_stack([row[name] for row in rows]).ravel() for name in rows[0]},
+        }
+    )
+
+
+def _point(
+    study: Study, regression: Regression, shocks: Shocks, placebos: Placebos, lags: int
+) -> dict[str, Floats | Integers]:
+    slopes = regression.fit(shocks)
+    n_events = study.count_events(regression)
+    error = newey_west.std_error(slopes, lags)
+    calibrated = newey_west.calibrate(slopes, error, lags, n_events)
+    lower, upper = calibrated.bounds
+    band = placebo_band(placebos.slopes(regression))
+    placebo_lower, placebo_upper = band.bounds
+    return {
+        "estimate": slopes.estimate,
+        "std_error": error,
+        "lower": lower,
+        "upper": upper,
+        "p_value": calibrated.p_value,
+        "n_events": n_events,
+        "placebo_mean": band.value,
+        "placebo_lower": placebo_lower,
+        "placebo_upper": placebo_upper,
+    }

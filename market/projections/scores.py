@@ -1,0 +1,37 @@
+"""Topic scores: a day's summed shares, signed by the day's return (the paper's section 5.5)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from market.arrays import require_columns, to_panels
+from market.news_days import NewsDays
+
+BLOCK_ROWS = 1_000_000
+
+
+def return_panel(returns: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
+    """The table of returns as trading days by `tickers`."""
+    require_columns(returns, "returns", ["ticker", "date", "return"])
+    days = pd.DatetimeIndex(returns["date"].unique()).sort_values()
+    return to_panels(returns, ["return"], days, tickers)[0]
+
+
+def score_blocks(news: NewsDays, returns: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """`ticker`, `date`, `topic` and `score` for the days with news and a return, block by block."""
+    panel = return_panel(returns, news.tickers)
+    news = news.on(panel)
+    sign = np.sign(panel.to_numpy()[panel.index.get_indexer(news.date), news.stock])
+    n_topics = news.n_topics
+    step = BLOCK_ROWS // n_topics
+    for first in range(0, len(sign), step):
+        rows = slice(first, first + step)
+        yield pd.DataFrame(
+            {
+                "ticker": news.tickers[news.stock[rows].repeat(n_topics)],
+                "date": news.date[rows].repeat(n_topics),
+                "topic": np.tile(np.arange(n_topics), len(sign[rows])),
+                "score": (sign[rows, None] * news.shares[rows]).ravel(),
+            }
+        )

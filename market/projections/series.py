@@ -1,0 +1,37 @@
+"""Jordà's local projection for one series and one shock."""
+
+import numpy as np
+import pandas as pd
+
+from market.errors import MarketDataError
+from market.projections import newey_west
+from market.projections.regression import Regression, Shocks
+
+
+def local_projection(
+    outcomes: pd.DataFrame, shock: pd.Series, controls: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Regress each column of `outcomes` on `shock`, a constant and `controls`.
+
+    Rows are consecutive periods, and incomplete ones are left out. Each column is named by its
+    horizon h, and its Newey-West error uses h lags. The result has a row for each horizon.
+    """
+    controls = outcomes[[]] if controls is None else controls
+    if not (outcomes.index.equals(shock.index) and outcomes.index.equals(controls.index)):
+        raise MarketDataError("Outcomes, shock and controls differ in their index. Align them.")
+    values = shock.to_numpy(np.float64)[:, None]
+    periods = np.arange(len(values))
+    shocks = Shocks.at(periods, np.zeros_like(periods), np.nan_to_num(values), values.shape)
+    control_panels = controls.to_numpy(np.float64).T[:, :, None]
+    rows = []
+    for horizon, outcome in outcomes.items():
+        panel = outcome.where(shock.notna()).to_numpy(np.float64)[:, None]
+        regression = Regression.of(panel, control_panels)
+        slopes = regression.fit(shocks)
+        error = newey_west.std_error(slopes, horizon)
+        n_events = np.count_nonzero(shocks.values * regression.used, axis=0)
+        lower, upper = newey_west.calibrate(slopes, error, horizon, n_events).bounds
+        rows.append((horizon, *np.r_[slopes.estimate, error, lower, upper], regression.used.sum()))
+    return pd.DataFrame(
+        rows, columns=["horizon", "estimate", "std_error", "lower", "upper", "n_observations"]
+    )

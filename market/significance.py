@@ -1,0 +1,39 @@
+"""Intervals, p-values and false-discovery control."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from market.arrays import Floats, divide
+
+LEVEL = 0.95
+FALSE_DISCOVERY_RATE = 0.05
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Estimates whose error, over `scale`, has a t distribution. A NaN `freedom` means no test."""
+
+    value: Floats
+    scale: Floats
+    freedom: Floats | float
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        reach = special.stdtrit(self.freedom, (1 + LEVEL) / 2) * self.scale
+        return self.value - reach, self.value + reach
+
+    @property
+    def p_value(self) -> Floats:
+        return np.asarray(2 * special.stdtr(self.freedom, -np.abs(divide(self.value, self.scale))))
+
+
+def q_values(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's adjustment, over all the p-values that are not NaN."""
+    flat = p_values.ravel()
+    order = np.argsort(flat)[: np.count_nonzero(~np.isnan(flat))]
+    scaled = flat[order] * len(order) / np.arange(1, len(order) + 1)
+    adjusted = np.full(flat.shape, np.nan)
+    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return adjusted.reshape(p_values.shape)

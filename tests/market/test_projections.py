@@ -1,0 +1,214 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+
+from market import (
+    MarketDataError,
+    MarketSimulation,
+    impulse_responses,
+    local_projection,
+    score_blocks,
+    verdicts,
+)
+from market.projections.placebo import Placebos, choose_shifts
+from market.projections.study import pooled_study
+
+HORIZON = 6
+NO_LIFTS = (0.0,) * 4
+
+
+@pytest.fixture(scope="module")
+def holed():
+    """A small market with missing returns, a stock that ends early and days not covered."""
+    market = MarketSimulation(NO_LIFTS, NO_LIFTS, n_stocks=4, n_days=260).draw(0)
+    returns = market.returns.copy()
+    returns.loc[returns.sample(12, random_state=0).index, "return"] = np.nan
+    returns = returns[:-30]
+    covered = market.news.covered[10:-3].delete(slice(50, 70))
+    return replace(market.news, covered=covered), returns
+
+
+@pytest.fixture(scope="module")
+def curves(holed):
+    return impulse_responses(*holed, horizon=HORIZON)
+
+
+@pytest.fixture(scope="module")
+def planted():
+    return MarketSimulation(NO_LIFTS, (0.015, -0.015, 0, 0), n_stocks=40).draw(1)
+
+
+def regression_rows(news, returns, kind, h):
+    """The regression written out, a row for each stock and day and a column for each score."""
+    rows = returns.copy()
+    price = rows["return"].fillna(0).groupby(rows["ticker"]).cumsum()
+    rows["y"] = price.groupby(rows["ticker"]).shift(-h) - price
+    rows["y"] += rows["return"] * (kind == "total")
+    rows["sign"] = np.sign(rows["return"])
+    scores = pd.concat(score_blocks(news, returns))
+    scores = scores.pivot(index=["ticker", "date"], columns="topic", values="score")
+    rows = rows[rows["date"].isin(news.covered)].dropna()
+    return rows.join(scores, on=["ticker", "date"]).fillna(0)
+
+
+def ols(rows, topics, kind):
+    controls = ["return", "sign"] if kind == "excess" else []
+    effects = pd.get_dummies(rows["ticker"], dtype=float)
+    return sm.OLS(rows["y"].to_numpy(), np.c_[rows[[*topics, *controls]], effects])
+
+
+def point(curves, ticker, topic, kind, h):
+    own = curves["ticker"].isna() if ticker is None else curves["ticker"] == ticker
+    return curves[own].set_index(["topic", "kind", "horizon"]).loc[(topic, kind, h)]
+
+
+POINTS = [("total", 0), ("total", 4), ("drift", 1), ("drift", 6), ("excess", 2), ("excess", 6)]
+
+
+@pytest.mark.parametrize("ticker", [None, "S0001", "S0003"])
+@pytest.mark.parametrize(("kind", "h"), POINTS)
+def test_curves_agree_with_statsmodels(holed, curves, ticker, kind, h):
+    rows = regression_rows(*holed, kind, h)
+    rows = rows if ticker is None else rows[rows["ticker"] == ticker]
+    day = pd.DatetimeIndex(holed[1]["date"].unique()).get_indexer(rows["date"])
+    options = {"time": day, "maxlags": h, "use_correction": False}
+    reference = ols(rows, [1], kind).fit(cov_type="hac-groupsum", cov_kwds=options)
+
+    found = point(curves, ticker, 1, kind, h)
+
+    assert found["estimate"] == pytest.approx(reference.params[0], rel=1e-9)
+    assert found["std_error"] == pytest.approx(reference.bse[0], rel=1e-9)
+    assert found["upper"] > found["estimate"] + 1.96 * found["std_error"]
+
+
+def test_purged_scores_give_the_slopes_of_the_joint_regression(holed):
+    study = pooled_study(*holed, 3)
+    regression = dict(study.regressions("excess", 3))[3]
+    reference = ols(regression_rows(*holed, "excess", 3), range(4), "excess").fit()
+
+    found = regression.fit(regression.purge(study.shocks())).estimate
+
+    np.testing.assert_allclose(found, reference.params[:4], rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["total", "excess"])
+def test_a_placebo_is_close_to_a_refit_on_moved_news(holed, kind):
+    study, shift = pooled_study(*holed, HORIZON), 40
+    regression = dict(study.regressions(kind, HORIZON))[HORIZON]
+    days = np.flatnonzero(study.covered)
+    moved = replace(study, day=np.roll(days, -shift)[np.searchsorted(days, study.day)])
+
+    found = Placebos.of(study, np.array([shift])).slopes(regression)
+
+    np.testing.assert_allclose(found[0], regression.fit(moved.shocks()).estimate, rtol=0.02)
+
+
+def test_shifts_avoid_the_window_and_whole_quarters():
+    shifts = choose_shifts(700, 20, 40)
+    assert len(set(shifts)) == 40
+    for distance in (shifts, 700 - shifts):
+        assert distance.min() > 20
+        assert np.abs(distance[:, None] - 63 * np.arange(12)).min() > 5
+
+
+def test_the_placebo_keeps_the_mechanical_total_response_and_exposes_real_drift(planted):
+    curves = impulse_responses(planted.news, planted.returns, horizon=10, min_events=10_000)
+    total, drifting, reversing = (
+        point(curves, None, *key, 10) for key in [(2, "total"), (0, "excess"), (1, "excess")]
+    )
+
+    assert total["placebo_lower"] > 0
+    assert drifting["placebo_lower"] < 0 < drifting["placebo_upper"] < drifting["lower"]
+    assert reversing["upper"] < reversing["placebo_lower"]
+
+
+def test_verdicts_find_drift_and_reversal_and_give_no_credit_for_shared_days(planted):
+    found = verdicts(planted.news, planted.returns)
+
+    assert found["verdict"].tolist() == ["continue", "reverse", "nothing", "nothing"]
+    assert "other topics on those days" in found["summary"][3]
+
+
+def test_excess_intervals_rarely_exclude_zero_where_nothing_is_planted():
+    market = MarketSimulation(NO_LIFTS, NO_LIFTS, n_stocks=30, n_days=300).draw(2)
+    excess = impulse_responses(market.news, market.returns, horizon=5).query("kind == 'excess'")
+
+    assert excess["p_value"].count() > 400
+    assert 0.01 < (excess["p_value"].dropna() < 0.05).mean() < 0.07
+
+
+def test_rare_and_absent_topics_get_no_interval_and_no_verdict(holed):
+    news, returns = holed
+    leads, shares = news.leads.copy(), news.shares * [1, 1, 1, 0]
+    leads[20:, 2] = leads[:, 3] = False
+    news = replace(news, leads=leads, shares=shares)
+    rare = impulse_responses(news, returns, horizon=2).query("topic >= 2")
+
+    assert rare["ticker"].isna().all()
+    assert rare["lower"].isna().all()
+    assert verdicts(news, returns, horizon=2)["verdict"][2:].tolist() == ["untested"] * 2
+
+
+def test_a_span_shorter_than_the_horizon_has_no_late_estimates_and_no_placebo(holed):
+    news, returns = holed
+    returns = returns[returns["date"] <= news.covered[8]]
+    found = impulse_responses(news, returns)
+
+    assert found.query("horizon == 0")["estimate"].notna().all()
+    assert found.query("horizon > 8")["estimate"].isna().all()
+    assert found["placebo_mean"].isna().all()
+    assert set(verdicts(news, returns)["verdict"]) == {"untested"}
+
+
+def test_an_executor_changes_nothing(holed, curves):
+    with ThreadPoolExecutor(2) as executor:
+        found = impulse_responses(*holed, horizon=HORIZON, executor=executor)
+    pd.testing.assert_frame_equal(found, curves)
+
+
+def test_news_without_returns_is_refused(holed):
+    news, returns = holed
+    with pytest.raises(MarketDataError, match="No article falls on a day with a usable return"):
+        impulse_responses(news, returns[:0])
+
+
+@pytest.fixture(scope="module")
+def quarters(shared_data):
+    return pd.read_csv(shared_data / "local_projections/rz_quarterly.csv")
+
+
+def lagged(quarters, names, n_lags):
+    return pd.DataFrame(
+        {f"{name}{lag}": quarters[name].shift(lag + 1) for name in names for lag in range(n_lags)}
+    )
+
+
+@pytest.mark.parametrize("name", ["y", "g"])
+def test_barnichon_debortoli_and_matthes_responses_are_reproduced(shared_data, quarters, name):
+    published = pd.read_csv(shared_data / "local_projections/irf_linear.csv")
+    time = np.linspace(0, 1, len(quarters))
+    controls = lagged(quarters, ["newsy", "y", "g", "taxy"], 8)
+    controls = controls.assign(**{f"time{power}": time**power for power in range(1, 5)})
+    outcomes = pd.DataFrame({h: quarters[name].shift(-h) for h in published["h"]})
+
+    found = local_projection(outcomes, quarters["newsy"], controls)
+
+    np.testing.assert_allclose(found["estimate"], published[f"b{name}lin"], atol=1e-7, rtol=0)
+    design = sm.add_constant(pd.concat([quarters["newsy"], controls], axis=1))
+    reference = sm.OLS(outcomes[12], design, missing="drop")
+    reference = reference.fit(cov_type="HAC", cov_kwds={"maxlags": 12})
+    assert found["std_error"][12] == pytest.approx(reference.bse["newsy"], rel=1e-7)
+
+
+def test_ramey_and_zubairys_multipliers_are_reproduced(quarters):
+    def cumulative_response(name):
+        sums = {h: quarters[name].rolling(h + 1).sum().shift(-h) for h in (0, 8, 16)}
+        controls = lagged(quarters, ["newsy", "y", "g"], 4)
+        return local_projection(pd.DataFrame(sums), quarters["newsy"], controls)["estimate"]
+
+    multipliers = cumulative_response("y") / cumulative_response("g")
+    np.testing.assert_allclose(multipliers, [1.3064594207, 0.6689611147, 0.7096110639], rtol=1e-6)

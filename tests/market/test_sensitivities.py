@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import linalg
+
+from market import MarketDataError, MarketSimulation, estimate_sensitivities
+from market.sensitivities import noise
+from market.sensitivities.stock_days import StockDays
+from mlstm_core.hierarchy import GroupMoments, fit_hierarchy
+
+LIFTS = (1.0, 0.4, 0.0, 0.0, 0.0)
+SIMULATION = MarketSimulation(LIFTS, (0.0,) * 5, n_days=300)
+
+
+@pytest.fixture(scope="module")
+def market():
+    return SIMULATION.draw(0)
+
+
+def estimate(news, responses):
+    return estimate_sensitivities(news, responses, lambda *sums: fit_hierarchy(GroupMoments(*sums)))
+
+
+def test_sums_and_their_covariance_match_dense_matrices(market):
+    responses = market.responses.sample(frac=0.9, random_state=0)
+    data = StockDays.of(market.news, responses.pivot(index="date", columns="ticker")["response"])
+    stock, slopes = 3, np.array(LIFTS)
+    rows, used = data.news.rows_by_stock()[stock], data.used[:, stock]
+    x = np.zeros((len(used), len(LIFTS)))
+    x[data.day[rows]] = data.news.shares[rows]
+    x = (x - x[used].mean(axis=0)) * used[:, None]
+    residuals = data.residuals(slopes)
+    spread = noise._spread(data, residuals)
+    correlation = noise._autocorrelation(residuals / np.where(data.used, spread, 1))
+    covariance = linalg.toeplitz(np.pad(correlation, (0, len(x) - len(correlation))))
+    covariance *= np.outer(spread[:, stock], spread[:, stock])
+
+    np.testing.assert_allclose(data.gram()[stock], x.T @ x)
+    np.testing.assert_allclose(data.cross()[stock], x.T @ data.y[:, stock])
+    np.testing.assert_allclose(residuals[:, stock], data.y[:, stock] - x @ slopes, atol=1e-12)
+    np.testing.assert_allclose(noise.cross_covariance(data, residuals)[stock], x.T @ covariance @ x)
+
+
+def test_planted_topics_are_found_and_one_that_shares_their_days_is_not(market):
+    pooled = estimate(market.news, market.responses).query("ticker.isna()")
+    companion_days = market.news.select(market.news.leads[:, -1])
+    response = market.responses.set_index(["ticker", "date"])["response"]
+    days = zip(companion_days.tickers[companion_days.stock], companion_days.date, strict=True)
+
+    assert response[list(days)].mean() - response.mean() > 0.5
+    assert pooled["holds_under_both"].tolist() == [True, True, False, False, False]
+    np.testing.assert_allclose(pooled["estimate"], LIFTS, atol=0.2)
+    assert pooled["contrast_lower"][0] > 0 > pooled["contrast_upper"][4]
+
+
+def test_intervals_cover_the_truth_about_as_often_as_they_say():
+    pooled, single = [], []
+    for seed in range(20):
+        market = SIMULATION.draw(seed)
+        table = estimate(market.news, market.responses)
+        truth = np.r_[LIFTS, market.lifts.ravel()]
+        covered = (table["lower"] < truth) & (truth < table["upper"])
+        pooled.extend(covered[: len(LIFTS)])
+        single.extend(covered[len(LIFTS) :])
+
+    assert 0.90 <= np.mean(single) <= 0.98
+    assert np.mean(pooled) >= 0.90
+
+
+def test_days_not_covered_are_not_days_without_news(market):
+    kept = market.news.covered[::2]
+    news = replace(market.news, covered=kept)
+    gaps = ~market.responses["date"].isin(kept)
+    spoiled = market.responses.assign(response=market.responses["response"] + 100 * gaps)
+
+    pd.testing.assert_frame_equal(estimate(news, spoiled), estimate(news, market.responses))
+
+
+def test_a_finding_under_one_measure_alone_does_not_hold(market):
+    unrelated = SIMULATION.draw(1).responses["log_response"]
+    table = estimate(market.news, market.responses.assign(log_response=unrelated))
+
+    assert table["finding"][:2].all()
+    assert not table["holds_under_both"][:2].any()
+
+
+def test_a_stock_without_prices_and_a_topic_without_news_get_wide_intervals(market):
+    news = replace(market.news, shares=market.news.shares * [1, 1, 0, 1, 1])
+    table = estimate(news, market.responses.query("ticker != 'S0000'"))
+    pooled, unpriced = table[:5], table[5:10]
+
+    assert np.isfinite(table[["estimate", "lower", "upper", "q_value"]]).all(axis=None)
+    np.testing.assert_allclose(unpriced["estimate"], pooled["estimate"], atol=1e-9)
+    assert (unpriced["std_error"].to_numpy() > pooled["std_error"]).all()
+    assert pooled["std_error"][2] > 1
+
+
+def test_one_stock_is_enough():
+    market = replace(SIMULATION, n_stocks=1, n_days=1000).draw(0)
+    table = estimate(market.news, market.responses)
+    np.testing.assert_allclose(table["estimate"][5:], market.lifts[0], atol=0.5)
+    assert table["finding"][5]
+
+
+def test_news_without_responses_is_refused(market):
+    with pytest.raises(MarketDataError, match="No article falls on a day with a response"):
+        estimate(market.news, market.responses[:0])
