@@ -1,5 +1,7 @@
 """Array types, and the two shapes of daily data: long tables and day-by-stock panels."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -7,7 +9,7 @@ from scipy import sparse
 
 from market.errors import MarketDataError
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 

@@ -26,7 +26,8 @@ def choose_shifts(n_days: int, horizon: int, count: int) -> Integers:
         near_quarter = (distance + QUARTER_MARGIN) % QUARTER <= 2 * QUARTER_MARGIN
         shifts = np.where(near_quarter, 0, shifts)
     shifts = shifts[shifts > 0]
-    return shifts[np.linspace(0, len(shifts) - 1, min(count, len(shifts))).round().astype(int)]
+    chosen: Integers = np.linspace(0, len(shifts) - 1, min(count, len(shifts)), dtype=np.intp)
+    return shifts[chosen]
 
 
 @dataclass(frozen=True)
