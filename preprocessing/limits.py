@@ -12,3 +12,10 @@ MAX_COLUMNS = 50_000
 MAX_TITLE_ROWS = 50
 MAX_ARTICLE_CHARACTERS = 2_000_000
 MAX_REPLY_BYTES = 32 * MEBIBYTE
+MAX_REPLY_SECONDS = 300
+MAX_REDIRECTS = 5
+MAX_WAIT_SECONDS = 900
+"""The longest pause that a server may ask for within one run."""
+
+MAX_PAGES = 1000
+"""Of one list or query."""

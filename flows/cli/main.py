@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from flows.cli.collect import collect
 from flows.cli.dictionary import build_neologd
 from flows.cli.run import run
 from flows.errors import EXPLAINED_ERRORS
@@ -16,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, build_neologd):
+for command in (run, collect, build_neologd):
     app.command()(command)
 
 

@@ -11,6 +11,7 @@ from flows.config.market import ProjectionSettings, ResponseSettings, Sensitivit
 from flows.config.model import ModelSettings
 from flows.config.report import ReportSettings
 from flows.config.running import PrefectSettings, StorageSettings
+from flows.config.sources import FeedSettings, JQuantsSettings, NikkeiSettings
 from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
 
 
@@ -29,6 +30,9 @@ class Config(Section):
     news: NewsSettings = NewsSettings()
     prices: PriceSettings = PriceSettings()
     companies: CompanySettings = CompanySettings()
+    feeds: FeedSettings | None = None
+    nikkei: NikkeiSettings | None = None
+    jquants: JQuantsSettings | None = None
     universe: UniverseSettings = UniverseSettings()
     text: TextSettings = TextSettings()
     corpus: CorpusSettings = CorpusSettings()

@@ -1,11 +1,12 @@
-"""Read the list of companies."""
+"""Read the list of companies: the user's, or else one that was collected."""
 
 from datetime import datetime
 
 from flows.config.inputs import CompanySettings
-from flows.graph.inputs import COMPANIES
+from flows.graph.inputs import COLLECTED_COMPANIES, COMPANIES
 from flows.stages.interface import Inputs, Outputs, Progress
 from market.calendar import TradingCalendar
+from preprocessing.readers.collected import versions_at
 from preprocessing.readers.companies import read_companies
 
 
@@ -20,5 +21,12 @@ def run(
 ) -> Outputs:
     zone = TradingCalendar(exchange).timezone
     through = as_of.astimezone(zone).date() if as_of else None
-    style = companies.style(language)
-    yield COMPANIES, read_companies(companies.paths(), zone, through=through, style=style)
+    if companies.file:
+        style = companies.style(language)
+        yield COMPANIES, read_companies(companies.paths(), zone, through=through, style=style)
+        return
+    key = ["source", "ticker", "date"]
+    listed = versions_at(inputs.read_recorded(COLLECTED_COMPANIES), key, through, as_of)
+    # Each source has industries of its own, so only one counts: jquants sorts before nikkei.
+    listed = listed[listed["source"] == listed["source"].min()]
+    yield COMPANIES, listed.drop_duplicates("ticker", keep="last")

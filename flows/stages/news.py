@@ -1,13 +1,19 @@
-"""Read the news."""
+"""Read the news: the user's files, and what was collected."""
 
+from collections.abc import Iterator
 from datetime import datetime
+
+import pyarrow as pa
 
 from flows.config.inputs import NewsSettings
 from flows.errors import UserError
-from flows.graph.inputs import NEWS
+from flows.graph.inputs import ARTICLE_VERSION, COLLECTED_NEWS, NEWS
 from flows.stages.interface import Inputs, Outputs, Progress
+from flows.workfolder import parquet
 from market.calendar import TradingCalendar
 from preprocessing.readers.news import stream_news
+
+_PARTS_PER_BLOCK = 100
 
 
 def run(
@@ -19,10 +25,28 @@ def run(
     exchange: str,
     as_of: datetime | None,
 ) -> Outputs:
-    if not news.files:
-        raise UserError('There is no news. Name your files under [news], as files = ["news.csv"].')
-    zone = TradingCalendar(exchange).timezone
+    if not news.files and not inputs.recorded(COLLECTED_NEWS):
+        raise UserError(
+            'There is no news. Name your files under [news], as files = ["news.csv"], '
+            "or configure a source and run `mlstm collect`."
+        )
     for block in stream_news(
-        news.paths(), zone, as_of=as_of, style=news.style(language), progress=progress
+        news.paths(),
+        TradingCalendar(exchange).timezone,
+        as_of=as_of,
+        style=news.style(language),
+        collected=_collected(inputs),
+        progress=progress,
     ):
         yield NEWS, block
+
+
+def _collected(inputs: Inputs) -> Iterator[pa.Table]:
+    """The record's articles in blocks, less the rows that a later parse has replaced."""
+    parts = inputs.recorded(COLLECTED_NEWS)
+    keys = inputs.read_recorded(COLLECTED_NEWS, ARTICLE_VERSION)
+    current = ~keys.duplicated(keep="last").to_numpy()
+    for first in range(0, len(parts), _PARTS_PER_BLOCK):
+        rows = parquet.read(COLLECTED_NEWS, parts[first : first + _PARTS_PER_BLOCK])
+        yield rows.filter(current[: len(rows)])
+        current = current[len(rows) :]

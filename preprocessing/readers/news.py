@@ -1,7 +1,7 @@
 """News, from any number of files to one row an article, in order of publication."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -27,6 +27,7 @@ from preprocessing.tables.dates import (
     read_times,
 )
 from preprocessing.tables.lists import read_lists, split_phrases
+from preprocessing.tables.sheet import number_rows
 from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, flags
 from preprocessing.tickers import split_tickers
 
@@ -45,22 +46,24 @@ def stream_news(
     *,
     as_of: datetime | None = None,
     style: FileStyle = USUAL_STYLE,
-    collected: Sequence[Path] = (),
+    collected: Iterable[pa.Table] = (),
     progress: Progress = silent,
 ) -> Iterator[pd.DataFrame]:
     """Yield at least one block of articles, each article as it stood at `as_of`.
 
-    Times come out in UTC; those written without a zone are in `zone`. `collected` are files
-    in our own layout, to which `style` does not apply. Only one block's bodies are in memory.
+    Times come out in UTC; those written without a zone are in `zone`. `collected` are rows
+    that sources delivered, which yield to the files' rows. Only one block's bodies are in memory.
     """
     places = Places()
-    tables = chain(
-        [Table("no file", {}, np.empty(0, np.int64))],
-        each_table(paths, columns.NEWS, style, progress),
-        each_table(collected, columns.NEWS, USUAL_STYLE, silent),
-    )
+    own = each_table(paths, columns.NEWS, style, progress)
+    # The empty table gives the columns their types when there is no news at all.
+    stored = map(_as_table, chain([pa.table({})], collected))
     with body_store() as bodies:
-        parts = [_read_part(table, zone, as_of, places, bodies) for table in tables]
+        parts = [
+            _read_part(table, zone, as_of, places, bodies).assign(is_own=is_own)
+            for is_own, tables in ((False, stored), (True, own))
+            for table in tables
+        ]
         articles = merge_versions(pd.concat(parts, ignore_index=True), places, bodies)
         articles = articles.sort_values(["published_at", "article_id"], ignore_index=True)
         for block in in_blocks(articles):
@@ -80,6 +83,11 @@ def read_news(
 ) -> pd.DataFrame:
     """All the blocks of `stream_news` as one table."""
     return pd.concat(stream_news(paths, zone, as_of=as_of, style=style), ignore_index=True)
+
+
+def _as_table(rows: pa.Table) -> Table:
+    cells = {name: rows[name].combine_chunks() for name in rows.column_names}
+    return Table("the record", cells, number_rows(1, rows.num_rows))
 
 
 def _read_part(

@@ -18,10 +18,12 @@ def merge_versions(rows: pd.DataFrame, places: Places, bodies: BodyStore) -> pd.
         return rows
     repeated = rows[is_repeated].assign(has_body=rows["body_end"] > rows["body_start"])
     repeated = repeated.sort_values(
-        ["article_id", "known_at", "updated_at", "has_body"], kind="stable", na_position="first"
+        ["article_id", "known_at", "updated_at", "has_body", "is_own"],
+        kind="stable",
+        na_position="first",
     )
-    latest = repeated.drop_duplicates("article_id", keep="last").set_index("article_id")
-    _check_one_article(repeated, latest, places, bodies)
+    latest = _latest(repeated)
+    _check_one_article(repeated[repeated["is_own"]], places, bodies)
     for column in ("tickers", "keywords"):
         items: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for article, own in zip(repeated["article_id"].tolist(), repeated[column], strict=True):
@@ -30,10 +32,13 @@ def merge_versions(rows: pd.DataFrame, places: Places, bodies: BodyStore) -> pd.
     return pd.concat([rows[~is_repeated], latest.reset_index()[rows.columns]])
 
 
-def _check_one_article(
-    repeated: pd.DataFrame, latest: pd.DataFrame, places: Places, bodies: BodyStore
-) -> None:
+def _latest(ordered: pd.DataFrame) -> pd.DataFrame:
+    return ordered.drop_duplicates("article_id", keep="last").set_index("article_id")
+
+
+def _check_one_article(repeated: pd.DataFrame, places: Places, bodies: BodyStore) -> None:
     """Refuse texts that no time puts in order, and ids that unrelated articles share."""
+    latest = _latest(repeated)
     for block in in_blocks(repeated):
         kept = latest.loc[block["article_id"]].set_axis(block.index)
         same_time = (block["known_at"] == kept["known_at"]) & (

@@ -1,0 +1,34 @@
+"""`mlstm collect`."""
+
+from typing import Annotated
+
+import typer
+
+from flows.cli.options import AsOf, ConfigFile, Overrides, load
+from flows.errors import UserError
+
+
+def collect(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    as_of: AsOf = None,
+    reparse: Annotated[
+        bool, typer.Option("--reparse", help="Parse the stored pages again, with no network.")
+    ] = False,
+) -> None:
+    """Store what is new from the configured feeds, Nikkei and J-Quants."""
+    from flows import collect as collecting
+    from flows.cli.terminal import say
+    from flows.progress import stage_progress
+    from flows.workfolder.folder import WorkFolder
+
+    settings = load(config, overrides, as_of)
+    if not (reparse or settings.feeds or settings.nikkei or settings.jquants):
+        raise UserError(f"{config} names no source. Add [feeds], [nikkei] or [jquants].")
+    folder = WorkFolder(settings.workdir)
+    work = collecting.parse_again if reparse else collecting.collect
+    with folder.locked("collect"), stage_progress("collect") as progress:
+        added = work(settings, folder.record, progress)
+    for table, rows in added.items():
+        say(f"{rows:,} rows added to {folder.record.folder / table}")
+    say("`mlstm run` or `mlstm nightly` will use them." if added else "Nothing was new.")
