@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
 from flows.errors import UserError
-from flows.graph import inputs, market, model, report, text
+from flows.graph import inputs, market, model, nightly, report, text
 from flows.graph.declaration import Stage
 
-_DECLARED = [stage for area in (inputs, text, market, model, report) for stage in area.STAGES]
+_DECLARED = [
+    stage for area in (inputs, text, market, model, nightly, report) for stage in area.STAGES
+]
 
 PRODUCERS = {output: stage for stage in _DECLARED for output in stage.outputs}
 

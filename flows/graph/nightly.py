@@ -1,0 +1,49 @@
+"""What nightly runs add to the record, and the watch list drawn from it."""
+
+from flows.graph.declaration import DAY, INSTANT, INTEGER, REAL, TEXT, TEXTS, Stage, Table
+from flows.graph.text import STOCKS
+
+_SIGNAL_KEY = {"as_of": INSTANT, "date": DAY, "ticker": TEXT}
+_FORECAST = {
+    "expected_response": REAL,
+    "lower": REAL,
+    "upper": REAL,
+    "news_effect": REAL,
+    "top_topic": INTEGER,
+    "n_articles": INTEGER,
+    "headlines": TEXTS,
+}
+
+SIGNALS = Table(
+    "signals",
+    _SIGNAL_KEY
+    | _FORECAST
+    | {"article_ids": TEXTS, "articles_hash": TEXT, "mode": TEXT, "refit_as_of": INSTANT},
+)
+SIGNAL_TOPICS = Table("signal_topics", _SIGNAL_KEY | {"topic": INTEGER, "share": REAL})
+NIGHTS = Table(
+    "nights",
+    {
+        "as_of": INSTANT,
+        "date": DAY,
+        "mode": TEXT,
+        "refit_as_of": INSTANT,
+        "refit_reason": TEXT,
+        "n_signals": INTEGER,
+    },
+)
+POINT_IN_TIME = (SIGNALS, SIGNAL_TOPICS, NIGHTS)
+"""Tables of the record that every snapshot holds in full."""
+
+WATCH_LIST = Table("watch_list", _SIGNAL_KEY | {"name": TEXT} | _FORECAST, published=True)
+
+STAGES = (
+    Stage(
+        "watch_list",
+        inputs=(STOCKS,),
+        outputs=(WATCH_LIST,),
+        settings=("exchange", "as_of"),
+        reads_record=(SIGNALS,),
+        on_demand=True,
+    ),
+)
