@@ -47,6 +47,7 @@ IMPULSE_RESPONSES = Table(
         "upper": REAL,
         "p_value": REAL,
         "n_events": INTEGER,
+        "lags": INTEGER,
         "placebo_mean": REAL,
         "placebo_lower": REAL,
         "placebo_upper": REAL,

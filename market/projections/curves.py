@@ -9,10 +9,9 @@ import pandas as pd
 from market.arrays import Floats, Integers
 from market.news_days import NewsDays
 from market.progress import Progress, silent
-from market.projections import newey_west
 from market.projections.placebo import PLACEBOS, Placebos, choose_shifts, placebo_band
-from market.projections.regression import Regression, Shocks
 from market.projections.study import HORIZON, KINDS, Study, pooled_study, single_studies
+from market.significance import Estimates
 
 MIN_EVENTS = 20
 
@@ -49,7 +48,8 @@ def study_curves(study: Study, *, horizon: int, shifts: Integers) -> pd.DataFram
     """Every curve of one study, by topic, kind and horizon."""
     shocks, placebos = study.shocks(), Placebos.of(study, shifts)
     points = {
-        (kind, h): _point(study, regression, shocks, placebos, lags=h)
+        (kind, h): study.point(regression, shocks, h).columns()
+        | _band_columns(placebo_band(placebos.slopes(regression)))
         for kind in KINDS
         for h, regression in study.regressions(kind, horizon)
     }
@@ -66,24 +66,6 @@ def study_curves(study: Study, *, horizon: int, shifts: Integers) -> pd.DataFram
     )
 
 
-def _point(
-    study: Study, regression: Regression, shocks: Shocks, placebos: Placebos, lags: int
-) -> dict[str, Floats | Integers]:
-    slopes = regression.fit(shocks)
-    n_events = study.count_events(regression)
-    error = newey_west.std_error(slopes, lags)
-    calibrated = newey_west.calibrate(slopes, error, lags, n_events)
-    lower, upper = calibrated.bounds
-    band = placebo_band(placebos.slopes(regression))
-    placebo_lower, placebo_upper = band.bounds
-    return {
-        "estimate": slopes.estimate,
-        "std_error": error,
-        "lower": lower,
-        "upper": upper,
-        "p_value": calibrated.p_value,
-        "n_events": n_events,
-        "placebo_mean": band.value,
-        "placebo_lower": placebo_lower,
-        "placebo_upper": placebo_upper,
-    }
+def _band_columns(band: Estimates) -> dict[str, Floats]:
+    lower, upper = band.bounds
+    return {"placebo_mean": band.value, "placebo_lower": lower, "placebo_upper": upper}

@@ -69,36 +69,48 @@ class Regression:
         return cls(used, residual.reshape(used.shape), basis.reshape(-1, *used.shape))
 
     def fit(self, shocks: Shocks) -> Slopes:
-        x, stock_mean, loading = self._explain(shocks)
+        x, y, z = shocks.values, self.outcome, self.controls
         cells = shocks.day, shocks.stock
-        y, z = self.outcome, self.controls
-        fitted = stock_mean[shocks.stock] + z[:, *cells].T @ loading
+        stock_mean, loading = self._explain(shocks)
+        products = _weighted(shocks.by_day, y[cells]) @ x - y @ stock_mean
 
-        products = shocks.by_day @ (x * y[cells][:, None]) - y @ stock_mean
-        squares = shocks.by_day @ (x * (x - 2 * fitted)) + self.used @ stock_mean**2
-        if len(z):
-            by_day = z.transpose(1, 0, 2)
-            products -= np.matvec(by_day, y) @ loading
-            crossed = 2 * by_day @ stock_mean + (by_day @ by_day.mT) @ loading
-            squares += np.einsum("tck,ck->tk", crossed, loading)
+        # x(x − 2m) in place, since an (E, K) array is the largest thing in memory.
+        on_news = (-2 * stock_mean)[shocks.stock]
+        on_news += x
+        on_news *= x
+        squares = _weighted(shocks.by_day, self.used[cells]) @ on_news + self.used @ stock_mean**2
+        floor = COLLINEAR * np.einsum("ek,ek->k", x, x)
+        for control, own_loading in zip(z, loading, strict=True):
+            with_shock = _weighted(shocks.by_day, control[cells]) @ x - control @ stock_mean
+            with_controls = np.vecdot(z, control).T @ loading
+            squares += (with_controls - 2 * with_shock) * own_loading
+            products -= np.outer(np.vecdot(control, y), own_loading)
 
         variation = squares.sum(axis=0)
-        variation[variation <= COLLINEAR * np.einsum("ek,ek->k", x, x)] = np.nan
+        variation[variation <= floor] = np.nan
         estimate = divide(products.sum(axis=0), variation)
         weight = divide(squares, variation)
         return Slopes(estimate, divide(products, variation) - estimate * weight, weight)
 
     def purge(self, shocks: Shocks) -> Shocks:
         """Each shock less what the others explain of it. Its slope is that of the joint fit."""
-        x, stock_mean, loading = self._explain(shocks)
+        stock_mean, loading = self._explain(shocks)
+        x = shocks.values[self.used[shocks.day, shocks.stock]]
         gram = x.T @ x - (stock_mean.T * self.used.sum(axis=0)) @ stock_mean - loading.T @ loading
         # The ridge sends shocks that copy one another to zero, where a pseudo-inverse would not.
         ridge = COLLINEAR * (np.trace(gram) / len(gram) or 1.0)
         inverse = np.linalg.inv(gram + ridge * np.eye(len(gram)))
-        return replace(shocks, values=x @ (inverse / np.diag(inverse)))
+        return replace(shocks, values=shocks.values @ (inverse / np.diag(inverse)))
 
-    def _explain(self, shocks: Shocks) -> tuple[Floats, Floats, Floats]:
-        """The shocks' used values (E, K), stock means (J, K) and loadings on controls (C, K)."""
-        x = shocks.values * self.used[shocks.day, shocks.stock][:, None]
-        stock_mean = shocks.by_stock @ x / np.maximum(self.used.sum(axis=0), 1)[:, None]
-        return x, stock_mean, self.controls[:, shocks.day, shocks.stock] @ x
+    def _explain(self, shocks: Shocks) -> tuple[Floats, Floats]:
+        """The shocks' stock means (J, K), and their loadings on the controls (C, K)."""
+        cells = shocks.day, shocks.stock
+        totals = _weighted(shocks.by_stock, self.used[cells]) @ shocks.values
+        stock_mean = totals / np.maximum(self.used.sum(axis=0), 1)[:, None]
+        return stock_mean, self.controls[:, *cells] @ shocks.values
+
+
+def _weighted(sums: sparse.csr_array, weights: Floats | Flags) -> sparse.csr_array:
+    """A summing matrix that weights each row first."""
+    entries = weights[sums.indices].astype(np.float64), sums.indices, sums.indptr
+    return sparse.csr_array(entries, shape=sums.shape)

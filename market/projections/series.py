@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from market.errors import MarketDataError
-from market.projections import newey_west
+from market.projections.newey_west import Point
 from market.projections.regression import Regression, Shocks
 
 
@@ -27,11 +27,7 @@ def local_projection(
     for horizon, outcome in outcomes.items():
         panel = outcome.where(shock.notna()).to_numpy(np.float64)[:, None]
         regression = Regression.of(panel, control_panels)
-        slopes = regression.fit(shocks)
-        error = newey_west.std_error(slopes, horizon)
         n_events = np.count_nonzero(shocks.values * regression.used, axis=0)
-        lower, upper = newey_west.calibrate(slopes, error, horizon, n_events).bounds
-        rows.append((horizon, *np.r_[slopes.estimate, error, lower, upper], regression.used.sum()))
-    return pd.DataFrame(
-        rows, columns=["horizon", "estimate", "std_error", "lower", "upper", "n_observations"]
-    )
+        point = Point.of(regression.fit(shocks), horizon, n_events)
+        rows.append(pd.DataFrame({"horizon": horizon, **point.columns()}))
+    return pd.concat(rows, ignore_index=True)

@@ -10,12 +10,19 @@ import pandas as pd
 from market.arrays import Flags, Floats, Integers
 from market.errors import MarketDataError
 from market.news_days import NewsDays
+from market.projections.newey_west import Point
 from market.projections.regression import Regression, Shocks
 from market.projections.scores import return_panel
 
 Kind = Literal["total", "drift", "excess"]
 KINDS: tuple[Kind, ...] = ("total", "drift", "excess")
 HORIZON = 20
+DAYS_PER_LAG = 20
+"""Errors use as many lags as the horizon, if there are this many covered days for each.
+
+More would leave too few stretches of days to estimate from. Little is lost, since the score's sign
+is hard to predict and so leaves overlapping windows almost uncorrelated.
+"""
 
 
 @dataclass(frozen=True)
@@ -57,9 +64,11 @@ class Study:
             outcome = outcome + later[h : h + len(today)]
             yield h, Regression.of(outcome, controls)
 
-    def count_events(self, regression: Regression) -> Integers:
-        """(K,) the stock-days of a regression on which each topic leads an article."""
-        return np.asarray(self.leads[regression.used[self.day, self.stock]].sum(axis=0))
+    def point(self, regression: Regression, shocks: Shocks, horizon: int) -> Point:
+        """The estimates of one horizon. An event is a day on which the topic leads an article."""
+        n_events = self.leads[regression.used[self.day, self.stock]].sum(axis=0)
+        lags = min(horizon, int(self.covered.sum()) // DAYS_PER_LAG)
+        return Point.of(regression.fit(shocks), lags, n_events)
 
 
 def pooled_study(news: NewsDays, returns: pd.DataFrame, horizon: int) -> Study:

@@ -7,9 +7,7 @@ import pandas as pd
 
 from market.arrays import Floats, Integers
 from market.news_days import NewsDays
-from market.projections import newey_west
-from market.projections.regression import Regression, Shocks
-from market.projections.study import HORIZON, Study, pooled_study
+from market.projections.study import HORIZON, pooled_study
 from market.significance import FALSE_DISCOVERY_RATE, Estimates, q_values
 
 SUMMARIES = {
@@ -41,8 +39,8 @@ def verdicts(
     shocks = study.shocks()
     own_points, joint_points = [], []
     for h, regression in study.regressions("excess", horizon):
-        own_points.append(_estimate(study, regression, shocks, h))
-        joint_points.append(_estimate(study, regression, regression.purge(shocks), h))
+        own_points.append(study.point(regression, shocks, h).estimates)
+        joint_points.append(study.point(regression, regression.purge(shocks), h).estimates)
     own, joint = _CurveTest.of(own_points), _CurveTest.of(joint_points)
 
     agree = np.sign(own.estimate) == np.sign(joint.estimate)
@@ -74,12 +72,6 @@ def verdicts(
             ],
         }
     )
-
-
-def _estimate(study: Study, regression: Regression, shocks: Shocks, lags: int) -> Estimates:
-    slopes = regression.fit(shocks)
-    error = newey_west.std_error(slopes, lags)
-    return newey_west.calibrate(slopes, error, lags, study.count_events(regression))
 
 
 @dataclass(frozen=True)
