@@ -21,8 +21,8 @@ from preprocessing.text.tokeniser import Tokeniser
 
 NEWS_COLUMNS = ["article_id", "headline", "body", "tickers", "keywords"]
 
-# Large enough that most words repeat within a task, small enough to keep all workers busy.
-TASK_CHARACTERS = 500_000
+# Long beside the cost of sending a task, and short enough that the workers finish together.
+TASK_CHARACTERS = 300_000
 MAX_PENDING_TASKS = 64
 
 

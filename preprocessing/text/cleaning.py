@@ -11,13 +11,13 @@ _URL = r"(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+"
 # MeCab breaks a longer run into single letters, in quadratic time. It is a key or a hash.
 _ENDLESS_RUN = r"[A-Za-z0-9]{25,}"
 # NUL ends MeCab's input, and so does a very long run of spaces.
-_BLANK = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\p{Z}]"
+_ODD_BLANK = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\x{1680}\p{Zl}\p{Zp}]"
 _INVISIBLE = r"[\p{Cf}\r]+"
 
 _REPLACEMENTS = (
     (_INVISIBLE, ""),
-    (f"{_URL}|{_ENDLESS_RUN}", " "),
-    (f"{_BLANK}+", " "),
+    (f"{_URL}|{_ENDLESS_RUN}|{_ODD_BLANK}", " "),
+    ("  +", " "),
     (r"\n[\n ]+", "\n\n"),
 )
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from preprocessing.text.lists import decode, encode
 from preprocessing.text.names import PhraseFinder
-from preprocessing.text.words import WordFilter
+from preprocessing.text.words import WordFilter, remembered
 
 # CEO, FDA and EBITDA are words, not names.
 MAX_ACRONYM_LETTERS = 6
@@ -25,6 +26,17 @@ _INNER_BREAK = re.compile(r"[ /-]")
 _REPLACEMENTS = ((r"\n\n| - |[*•|]", " . "), ("[-/‐–—]", " "), ("[‘’]", "'"))
 _CORE = re.compile(r"\w(?:.*\w)?")
 _SENTENCE_END = re.compile(r"[.:;!?]\W{0,2}$")
+
+
+class _Chunk(NamedTuple):
+    """What stands between two spaces."""
+
+    word: str | None
+    core: str
+    capital: bool
+    lower: bool
+    content: bool
+    closes: bool
 
 
 @dataclass(frozen=True)
@@ -45,11 +57,11 @@ class EnglishSplitter:
         for pattern, replacement in _REPLACEMENTS:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
         rows, codes, chunks = encode(pc.ascii_split_whitespace(texts))
-        cores = [_core(chunk) for chunk in chunks]
-        words = [self._word(core) for core in cores]
-        if self.filter.drop_names:
-            kept = ~self._names(rows, codes, chunks, cores, words)
+        readings = list(map(remembered(EnglishSplitter._read, self), chunks))
+        if self.filter.drop_names and readings:
+            kept = ~_names(rows, codes, readings)
             rows, codes = rows[kept], codes[kept]
+        words = [reading.word for reading in readings]
         return decode(rows, codes, words, len(texts))
 
     def keyword(self, keyword: str) -> str | None:
@@ -78,34 +90,39 @@ class EnglishSplitter:
             return word
         return self.filter.apply(simplemma.lemmatize(word, "en").lower())
 
-    def _names(
-        self,
-        rows: NDArray[np.int64],
-        codes: NDArray[np.int32],
-        chunks: list[str],
-        cores: list[str],
-        words: list[str | None],
-    ) -> NDArray[np.bool_]:
-        """Marks each capitalised word that its article also capitalises inside a sentence."""
-        capital = _flags([_is_capitalised(c) and c.lower() not in self.kept_names for c in cores])
-        lower = _flags([core.islower() for core in cores])
-        content = _flags([word is not None for word in words])
-        closes = _flags([_SENTENCE_END.search(chunk) is not None for chunk in chunks])
-        capital, lower, content = capital[codes], lower[codes], content[codes]
+    def _read(self, chunk: str) -> _Chunk:
+        core = _core(chunk)
+        word = self._word(core)
+        return _Chunk(
+            word=word,
+            core=core,
+            capital=_is_capitalised(core) and core.lower() not in self.kept_names,
+            lower=core.islower(),
+            content=word is not None,
+            closes=_SENTENCE_END.search(chunk) is not None,
+        )
 
-        opens = (np.diff(rows, prepend=-1) > 0) | np.roll(closes[codes], 1)
-        sentence = np.cumsum(opens)
-        n_lower, n_words = np.bincount(sentence, lower & content), np.bincount(sentence, content)
-        in_prose = (n_lower > MIN_LOWER_CASE_SHARE * n_words)[sentence]
-        inner = capital & ~opens & in_prose
-        # A sentence's first word is capitalised anyway, but starts a name if the next one is too.
-        evident = inner | (capital & np.roll(inner, -1))
 
-        spelling = np.unique(np.array(cores, dtype=object), return_inverse=True)[1]
-        in_article = rows * len(cores) + spelling[codes]
-        names = np.zeros(len(codes), dtype=bool)
-        names[capital] = np.isin(in_article[capital], in_article[evident])
-        return names
+def _names(
+    rows: NDArray[np.int64], codes: NDArray[np.int32], chunks: list[_Chunk]
+) -> NDArray[np.bool_]:
+    """Marks each capitalised word that its article also capitalises inside a sentence."""
+    _, cores, *flags = zip(*chunks, strict=True)
+    capital, lower, content, closes = np.array(flags, dtype=bool)[:, codes]
+
+    opens = (np.diff(rows, prepend=-1) > 0) | np.roll(closes, 1)
+    sentence = np.cumsum(opens)
+    n_lower, n_words = np.bincount(sentence, lower & content), np.bincount(sentence, content)
+    in_prose = (n_lower > MIN_LOWER_CASE_SHARE * n_words)[sentence]
+    inner = capital & ~opens & in_prose
+    # A sentence's first word is capitalised anyway, but starts a name if the next one is too.
+    evident = inner | (capital & np.roll(inner, -1))
+
+    spellings = pa.array(cores).dictionary_encode().indices.to_numpy()
+    in_article = rows * len(cores) + spellings[codes]
+    names = np.zeros(len(codes), dtype=bool)
+    names[capital] = np.isin(in_article[capital], in_article[evident])
+    return names
 
 
 def spaced(phrase: str) -> str:
@@ -122,7 +139,3 @@ def _core(chunk: str) -> str:
 def _is_capitalised(core: str) -> bool:
     is_acronym = core.removesuffix("s").isupper() and len(core) <= MAX_ACRONYM_LETTERS
     return core != core.lower() and not is_acronym
-
-
-def _flags(values: list[bool]) -> NDArray[np.bool_]:
-    return np.array(values, dtype=bool)

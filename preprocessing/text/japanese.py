@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from preprocessing.text.lists import decode, encode
+from preprocessing.text.lists import as_lists
 from preprocessing.text.mecab.tagger import MeCab, Morpheme, is_content_noun
-from preprocessing.text.words import WordFilter
+from preprocessing.text.words import WordFilter, remembered
 
 OTHER_CONTENT_CLASSES = ("動詞", "形容詞", "副詞")
 
@@ -31,16 +30,16 @@ class JapaneseSplitter:
 
     def split(self, texts: pa.Array) -> pa.Array:
         """The words of each cleaned text."""
-        parsed = self.mecab.parse([unwrap(text) for text in texts.to_pylist()])
-        rows, codes, lines = encode(pc.split_pattern(pa.array(parsed, pa.large_string()), "\n"))
-        return decode(rows, codes, [self._word(line) for line in lines], len(texts))
+        word = remembered(JapaneseSplitter._word, self)
+        parsed = self.mecab.parse(map(unwrap, texts.to_pylist()))
+        return as_lists([list(filter(None, map(word, lines))) for lines in parsed])
 
     def keyword(self, keyword: str) -> str | None:
         """The word that a keyword adds to its article."""
         return None if self.filter.drops_company(keyword) else self.filter.apply(keyword)
 
     def _word(self, line: str) -> str | None:
-        if "\t" not in line:
+        if not line:
             return None
         morpheme = Morpheme.parse(line)
         if not (is_content_noun(morpheme) or morpheme.classes[0] in OTHER_CONTENT_CLASSES):
@@ -57,8 +56,11 @@ def unwrap(text: str) -> str:
 
 def ordinary_words(words: Sequence[str]) -> set[str]:
     """Those that IPADIC has as everyday words, as it has the company names いつも and コア."""
-    found = filter(None, MeCab().whole(words))
-    return {word.surface for word in found if word.known and word.classes[1] != "固有名詞"}
+    return {
+        word
+        for word, found in zip(words, MeCab().whole(words), strict=True)
+        if found and found.known and found.classes[1] != "固有名詞"
+    }
 
 
 def _is_name(morpheme: Morpheme) -> bool:

@@ -1,7 +1,15 @@
 """The last step for a word of either language."""
 
 import re
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TypeVar
+
+Owner = TypeVar("Owner", bound=Hashable)
+Reading = TypeVar("Reading")
+
+REMEMBERED_WORDS = 300_000
 
 _DIGITS = re.compile(r"\d+")
 
@@ -23,6 +31,28 @@ class WordFilter:
     def drops_company(self, written: str) -> bool:
         """Whether this is a company's name, as written in the text, and names are left out."""
         return self.drop_names and written in self.companies
+
+
+@lru_cache(maxsize=4)
+def remembered(read: Callable[[Owner, str], Reading], owner: Owner) -> Callable[[str], Reading]:
+    """``read`` for this owner, with a memory that equal owners share within a process.
+
+    Each task brings a worker a new copy of the tokeniser, which would otherwise start afresh.
+    """
+    return _Memory(partial(read, owner)).__getitem__
+
+
+class _Memory(dict[str, Reading]):
+    """Faster than ``lru_cache``, which reorders itself at each of millions of hits."""
+
+    def __init__(self, read: Callable[[str], Reading]) -> None:
+        self._read = read
+
+    def __missing__(self, key: str) -> Reading:
+        if len(self) >= REMEMBERED_WORDS:
+            self.clear()
+        reading = self[key] = self._read(key)
+        return reading
 
 
 def mask_digits(word: str) -> str:

@@ -13,6 +13,8 @@ from preprocessing.errors import InputError
 
 # Surface, left and right context ids, cost, then IPADIC's nine features.
 ROW_FIELDS = 13
+BASE_FORM = 6
+"""The place of the base form among the features."""
 CONTEXT_IDS = range(1316)
 COSTS = range(-32768, 32768)
 # The compiler reads a line into 8,192 bytes, and a character takes up to four.
@@ -35,6 +37,8 @@ def row_fault(row: Sequence[str]) -> str | None:
         return f"its word is empty or it is longer than {MAX_ROW_CHARACTERS} characters"
     if any(character in text for character in "\0\t\r\n\ufeff"):
         return "it holds a control character"
+    if row[4 + BASE_FORM] == "*" and row[0] != "*":
+        return "it has no base form"
     for name, field, allowed in (
         ("left id", row[1], CONTEXT_IDS),
         ("right id", row[2], CONTEXT_IDS),

@@ -4,7 +4,7 @@ import csv
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +15,7 @@ import fugashi
 import ipadic
 
 from preprocessing.errors import InputError
-from preprocessing.text.mecab.compiler import compile_rows
+from preprocessing.text.mecab.compiler import BASE_FORM, compile_rows
 
 # A long text is parsed in pieces: MeCab's costs overflow on a huge one, and its time is
 # quadratic in a run of one script.
@@ -26,8 +26,9 @@ _PROPER_NOUN_ID = "1288"
 # An entry starts at a cost that leaves longer words whole (ソニー in パナソニック), and gets the
 # next only if MeCab still splits it.
 _ENTRY_COSTS = (3000, -3000, -12000, -32000)
-_KNOWN_WORD_FEATURES = 9
-_BASE_FORM = 6
+# A known word as its features, which hold its base form, and an unknown one with its surface too:
+# every character printed costs time. MeCab ignores a -U that spells out its default.
+_OUTPUT_FORMAT = ("-O", "", "-F", r"%H\n", "-U", r"%H\t%m\n", "-E", r"\n")
 
 _PIECE = re.compile(
     rf".{{1,{MAX_PIECE_CHARACTERS}}}(?:\Z|(?<=[。\n]))|.{{{MAX_PIECE_CHARACTERS}}}", re.DOTALL
@@ -37,19 +38,16 @@ _PIECE = re.compile(
 class Morpheme(NamedTuple):
     """One line of MeCab's output. An unknown word's classes are only MeCab's guess."""
 
-    surface: str
     classes: tuple[str, ...]
     base: str
     known: bool
 
     @classmethod
     def parse(cls, line: str) -> Self:
-        """Read ``surface<tab>features``, in which a feature with a comma is quoted."""
-        surface, _, text = line.partition("\t")
+        """Read a line in ``_OUTPUT_FORMAT``, where a feature that holds a comma is quoted."""
+        text, _, surface = line.partition("\t")
         features = next(csv.reader([text])) if '"' in text else text.split(",")
-        known = len(features) >= _KNOWN_WORD_FEATURES
-        base = features[_BASE_FORM] if known and features[_BASE_FORM] != "*" else surface
-        return cls(surface, tuple(features[:4]), base, known)
+        return cls(tuple(features[:4]), surface or features[BASE_FORM], known=not surface)
 
 
 @dataclass(frozen=True)
@@ -62,19 +60,15 @@ class MeCab:
     neologd: Path | None = None
     user_dictionary: bytes = b""
 
-    def parse(self, texts: Sequence[str]) -> list[str]:
-        """For each cleaned text, a line for each morpheme, among lines without a tab."""
+    def parse(self, texts: Iterable[str]) -> Iterator[list[str]]:
+        """For each cleaned text, a line for each morpheme. Some lines are empty."""
         # Whole strings, as nodes are slow to read and are overwritten by the next call.
         parse = _tagger(self, _modified(self.neologd)).parse
-        return ["\n".join(map(parse, _pieces(text))) for text in texts]
+        return ("\n".join(map(parse, pieces(text))).split("\n") for text in texts)
 
-    def whole(self, words: Sequence[str]) -> list[Morpheme | None]:
+    def whole(self, words: Iterable[str]) -> list[Morpheme | None]:
         """Each word as a single morpheme, or None where MeCab splits it."""
-        firsts = (Morpheme.parse(lines.partition("\n")[0]) for lines in self.parse(words))
-        return [
-            first if first.surface == word else None
-            for word, first in zip(words, firsts, strict=True)
-        ]
+        return [Morpheme.parse(ls[0]) if len(ls) == 1 else None for ls in self.parse(words)]
 
     def keeping_whole(self, words: Sequence[str]) -> Self:
         """These dictionaries, with a user dictionary in which each word is checked to be a noun."""
@@ -84,7 +78,7 @@ class MeCab:
             if not failing:
                 return mecab
             costs |= dict.fromkeys(failing, cost)
-            rows = (_entry_row(word, cost) for word, cost in costs.items())
+            rows = (_entry_row(*entry) for entry in costs.items())
             mecab = replace(self, user_dictionary=compile_rows(rows))
         if failing := mecab._not_nouns(words):
             raise InputError(
@@ -111,8 +105,9 @@ def _entry_row(word: str, cost: int) -> list[str]:
     return [word, _PROPER_NOUN_ID, _PROPER_NOUN_ID, str(cost), *features]
 
 
-def _pieces(text: str) -> Iterator[str]:
-    return (match.group() for match in _PIECE.finditer(text))
+def pieces(text: str) -> list[str]:
+    """The text in parts that MeCab can take, cut at the ends of sentences where there are any."""
+    return _PIECE.findall(text)
 
 
 def _modified(neologd: Path | None) -> int | None:
@@ -141,7 +136,7 @@ def _tagger(mecab: MeCab, modified: int | None) -> fugashi.GenericTagger:
         if mecab.user_dictionary:
             users.append(Path(folder, "user.dic"))
             users[-1].write_bytes(mecab.user_dictionary)
-        arguments = ["-r", os.devnull, "-d", str(system)]
+        arguments = ["-r", os.devnull, "-d", str(system), *_OUTPUT_FORMAT]
         if users:
             # One option, since only the last of several counts. It is read as a row of CSV.
             arguments += [
@@ -162,7 +157,7 @@ def _tagger(mecab: MeCab, modified: int | None) -> fugashi.GenericTagger:
 def _check_format(tagger: fugashi.GenericTagger, path: Path) -> None:
     """Another encoding or layout loads well, and then gives wrong words."""
     charsets = {entry["charset"].lower().replace("-", "") for entry in tagger.dictionary_info}
-    if charsets != {"utf8"} or Morpheme.parse(tagger.parse("読んだ").split("\n")[0]).base != "読む":
+    if charsets != {"utf8"} or tagger.parse("読んだ").split(",")[BASE_FORM:][:1] != ["読む"]:
         raise InputError(
             f"{path} is not a UTF-8 dictionary in IPADIC's format. Use mecab-ipadic-NEologd."
         )

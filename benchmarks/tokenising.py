@@ -1,0 +1,81 @@
+"""Tokenising the livedoor corpus, beside the plain loop over fugashi's nodes."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import fugashi
+import loky
+import MeCab
+import pandas as pd
+
+from benchmarks.harness import publish, shared_data, timed
+from preprocessing.text import Analyser, Rules, Tokeniser, dictionary_entries
+from preprocessing.text.cleaning import clean, join_lines
+from tests.preprocessing.text import naive
+
+CORES = 2
+
+
+def analyser_for(language: str, companies: Path) -> Analyser:
+    entries = dictionary_entries(language, names=pd.read_parquet(companies)["name"])
+    return Analyser(Tokeniser.of(language, entries), Rules.of(language))
+
+
+def in_workers(analyser: Analyser, news: pd.DataFrame) -> pd.DataFrame:
+    with loky.ProcessPoolExecutor(CORES) as pool:
+        return pd.concat(analyser.analyse_blocks([news], pool))
+
+
+def stripped(analyser: Analyser, news: pd.DataFrame) -> list[str]:
+    parts = analyser.rules.strip(clean(news["headline"]), clean(news["body"]))
+    return join_lines(*parts).to_pylist()
+
+
+def row(method: str, news: pd.DataFrame, seconds: float, plain: float | None) -> dict[str, str]:
+    characters = (news["headline"].str.len() + news["body"].str.len()).sum()
+    return {
+        "method": method,
+        "seconds": f"{seconds:.1f}",
+        "million characters a second": f"{characters / seconds / 1e6:.1f}",
+        "times the plain loop": f"{plain / seconds:.1f}" if plain else "",
+    }
+
+
+def japanese(data: Path, folder: Path) -> list[dict[str, str]]:
+    news = pd.read_parquet(data / "livedoor/livedoor.parquet").assign(tickers=None, keywords=None)
+    analyser = analyser_for("ja", data / "tdnet/companies.parquet")
+    expected, plain = timed(
+        lambda: naive.tokenise(stripped(analyser, news), analyser.tokeniser, folder)
+    )
+    rows = [row("livedoor: plain fugashi loop", news, plain, plain)]
+    for method, work in (
+        ("one process", lambda: pd.concat(analyser.analyse_blocks([news]))),
+        (f"{CORES} workers, their start included", lambda: in_workers(analyser, news)),
+    ):
+        tokens, seconds = timed(work)
+        if tokens["words"].tolist() != expected:
+            sys.exit(f"The tokens of {method} differ from those of the plain loop.")
+        rows.append(row(f"livedoor: mlstm, {method}", news, seconds, plain))
+
+    texts, arguments = stripped(analyser, news), naive.tagger_arguments(analyser.tokeniser, folder)
+    for binding, tagger in (("fugashi", fugashi.GenericTagger), ("mecab-python3", MeCab.Tagger)):
+        _, seconds = timed(lambda tagger=tagger: sum(map(len, map(tagger(arguments).parse, texts))))
+        rows.append(row(f"livedoor: MeCab alone, no filters, {binding}", news, seconds, None))
+    return rows
+
+
+def english(data: Path) -> list[dict[str, str]]:
+    news = pd.read_parquet(data / "reuters/news.parquet").assign(keywords=None)
+    analyser = analyser_for("en", data / "reuters/companies.parquet")
+    _, seconds = timed(lambda: in_workers(analyser, news))
+    return [row(f"Reuters: mlstm, {CORES} workers", news, seconds, None)]
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        publish("tokenising", japanese(shared_data(), Path(folder)) + english(shared_data()))
+
+
+if __name__ == "__main__":
+    main()
