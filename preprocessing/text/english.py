@@ -56,7 +56,7 @@ class EnglishSplitter:
         texts = self._join_phrases(texts)
         for pattern, replacement in _REPLACEMENTS:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
-        rows, codes, chunks = encode(pc.ascii_split_whitespace(texts))
+        rows, codes, chunks = encode(pc.ascii_split_whitespace(pc.ascii_trim_whitespace(texts)))
         readings = list(map(remembered(EnglishSplitter._read, self), chunks))
         if self.filter.drop_names and readings:
             kept = ~_names(rows, codes, readings)

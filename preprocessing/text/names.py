@@ -34,7 +34,7 @@ def _legal_form_at_an_end(language: str) -> re.Pattern[str]:
     form = any_of(load_language(language).legal_forms)
     if language == "ja":
         return re.compile(f"^{form} ?| ?{form}$")
-    return re.compile(rf"^The |(?:,? {form}\.?)+$")
+    return re.compile(rf"^The |(?:,? {form}\.?)+$", re.IGNORECASE)
 
 
 @cache

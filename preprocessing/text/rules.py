@@ -96,6 +96,7 @@ class Rules:
         self, headlines: pa.Array, bodies: pa.Array, keywords: pa.Array
     ) -> NDArray[np.object_]:
         """The reason of the first rule that each article meets, or None."""
+        headlines = self._unmarked(headlines)
         reasons = np.full(len(headlines), None, dtype=object)
         for rule in reversed(self.exclusions):
             reasons[rule.matches(headlines, bodies, keywords)] = rule.reason
@@ -110,7 +111,7 @@ class Rules:
 
     def strip(self, headlines: pa.Array, bodies: pa.Array) -> tuple[pa.Array, pa.Array]:
         """Headlines and bodies without rewrite markers, letterheads and boilerplate."""
-        headlines = pc.replace_substring_regex(headlines, self.rewrite_marker, "")
+        headlines = self._unmarked(headlines)
         if self.cut_letterheads:
             pairs = zip(headlines.to_pylist(), bodies.to_pylist(), strict=True)
             bodies = pa.array([_after_title(*pair) for pair in pairs], bodies.type)
@@ -118,6 +119,9 @@ class Rules:
             headlines = pc.replace_substring_regex(headlines, pattern, " ")
             bodies = pc.replace_substring_regex(bodies, pattern, " ")
         return headlines, bodies
+
+    def _unmarked(self, headlines: pa.Array) -> pa.Array:
+        return pc.replace_substring_regex(headlines, self.rewrite_marker, "")
 
 
 def _after_title(headline: str, body: str) -> str:

@@ -1,4 +1,4 @@
-"""Finds which companies a text names."""
+"""Finds which companies a text is about, by their names."""
 
 import re
 from collections import defaultdict
@@ -6,9 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from preprocessing.text.cleaning import Texts, clean, clean_terms
-from preprocessing.text.japanese import ordinary_words, unwrap
+import pyarrow as pa
+import pyarrow.compute as pc
+import simplemma
+
+from preprocessing.text.cleaning import Texts, as_strings, clean, clean_terms
+from preprocessing.text.japanese import unwrap
 from preprocessing.text.languages import load_language
+from preprocessing.text.mecab.tagger import MeCab
 from preprocessing.text.names import (
     MIN_NAME_CHARACTERS,
     PhraseFinder,
@@ -17,22 +22,71 @@ from preprocessing.text.names import (
     short_name,
 )
 
+# A name further down is a passing mention: an adviser, a shareholder, a former employer.
+LEAD_CHARACTERS = 1000
 # How far on each side of a name its neighbours are read.
 CONTEXT_CHARACTERS = 40
-# A shorter Japanese name is too often part of something else to count without its legal form.
-MIN_PLAIN_CHARACTERS = 3
+# A name in capitals up to this length counts only in capitals.
+MAX_INITIALS = 2
 
-_JAPANESE_NAME_PART = "[ァ-ヺー一-鿿々A-Za-z&]"
+_NAME_PART = "[ァ-ヺー一-鿿々A-Za-z&]"
+_SPACED_OUT = re.compile(r"(?<!\S)(?:\w\s{1,2}){2,}\w")
+_SPACE_AFTER_LATIN = re.compile(r"(?<=[A-Za-z]) (?=[ァ-ヺ一-鿿])")
+_INNER_DOT = re.compile(r"\.(?<=[a-z]\.)(?=[a-z])")
+
+
+@dataclass(frozen=True)
+class _Name:
+    spelling: str
+    tickers: tuple[str, ...]
+    needs_legal_form: bool
+
+    def may_be_written(self, written: str) -> bool:
+        """Lists and articles differ in letter case, but a name is never written all small."""
+        if written == self.spelling:
+            return True
+        return written != written.lower() and len(written) > MAX_INITIALS
+
+
+@dataclass(frozen=True)
+class _Neighbours:
+    """What the text on each side of a name says about it."""
+
+    longer_before: re.Pattern[str]
+    longer_after: re.Pattern[str]
+    form_before: re.Pattern[str]
+    form_after: re.Pattern[str]
+
+    @classmethod
+    def of(cls, language: str) -> Self:
+        data = load_language(language)
+        form, group = any_of(data.legal_forms), any_of(data.group_words)
+        trade = any_of(data.trade_words)
+        if language == "ja":
+            before = f"{form}{_NAME_PART}+|[ァ-ヺー]・|[新東西南北全]|日本|{trade}"
+            katakana = "・?[ァ-ヺ][ァ-ヺー]"
+            after = f" ?{trade}|(?!{group}|{form})(?:{_NAME_PART}+{form}|{katakana})"
+        else:
+            before = r"[a-z,] (?:[A-Z][a-z]+[ -]|[A-Z]\w+ of )"
+            after = rf" {trade}\b|(?! (?:{group}|{form})\b)(?: [A-Z]\w+){{1,3}} {form}\b"
+        patterns = (rf"(?:{before})\Z", after, rf"{form}\s*\Z", rf",?\s*{form}(?![a-z])")
+        return cls(*map(re.compile, patterns))
+
+    def extend_the_name(self, before: str, after: str) -> bool:
+        return bool(self.longer_before.search(before) or self.longer_after.match(after))
+
+    def are_legal_form(self, before: str, after: str) -> bool:
+        return bool(self.form_before.search(before) or self.form_after.match(after))
 
 
 @dataclass(frozen=True)
 class CompanyTagger:
     """Tags texts by company names and aliases, but never by a part of a longer name."""
 
-    tickers: Mapping[str, tuple[str, ...]]
-    need_legal_form: frozenset[str]
+    language: str
+    names: Mapping[str, _Name]
     finder: PhraseFinder
-    neighbours: "_Neighbours"
+    neighbours: _Neighbours
 
     @classmethod
     def of(
@@ -43,86 +97,85 @@ class CompanyTagger:
     ) -> Self:
         """From each ticker's name, and the other names under which it appears."""
         bare = [bare_name(name, language) for name in clean_terms(list(names.values()))]
-        official = _by_spelling(zip(names, bare, strict=True), language)
-        shortened = _by_spelling(
-            zip(names, (short_name(name, language) for name in bare), strict=True), language
-        )
-        given = _by_spelling(
-            (
-                (t, alias)
-                for t, some in (aliases or {}).items()
-                for alias in clean_terms(list(some))
-            ),
+        official = _tickers_by_spelling(zip(names, bare, strict=True), language)
+        short = zip(names, (short_name(name, language) for name in bare), strict=True)
+        given = _tickers_by_spelling(
+            ((t, name) for t, some in (aliases or {}).items() for name in clean_terms(list(some))),
             language,
         )
         # A short form that two companies share names neither.
-        tickers = {name: found for name, found in shortened.items() if len(found) == 1}
-        tickers |= official | given
-        doubtful: set[str] = set()
+        tickers = {n: ts for n, ts in _tickers_by_spelling(short, language).items() if len(ts) == 1}
         if language == "ja":
-            doubtful = ordinary_words(list(tickers))
-            doubtful |= {n for n in tickers if len(n) < MIN_PLAIN_CHARACTERS and n not in official}
-        return cls(
-            tickers,
-            frozenset(doubtful - given.keys()),
-            PhraseFinder(tickers),
-            _Neighbours.of(language),
-        )
+            doubtful = _doubtful_in_japanese(list(tickers | official))
+        else:
+            doubtful = {n for n in tickers.keys() - official.keys() if _is_english_word(n)}
+        known = {
+            _fold(name): _Name(name, found, name in doubtful and name not in given)
+            for source in (tickers, official, given)
+            for name, found in source.items()
+        }
+        return cls(language, known, PhraseFinder(known), _Neighbours.of(language))
 
     def tag(self, texts: Texts) -> list[list[str]]:
-        """The tickers that each text names, in order of first mention."""
-        return [self._tag(unwrap(text)) for text in clean(texts).to_pylist()]
+        """The tickers that the start of each text names, in order of first mention."""
+        # With room to spare, so that the cut leaves no name looking shorter than it is.
+        starts = clean(pc.utf8_slice_codeunits(as_strings(texts), 0, 2 * LEAD_CHARACTERS))
+        leads = [_respell(start, self.language) for start in starts.to_pylist()]
+        folded = pc.ascii_lower(pa.array(leads, pa.large_string())).to_pylist()
+        return list(map(self._tag, leads, folded))
 
-    def _tag(self, text: str) -> list[str]:
+    def _tag(self, text: str, folded: str) -> list[str]:
         found: dict[str, None] = {}
-        for start, end in self.finder.spans(text):
-            name = text[start:end]
+        for start, end in self.finder.spans(folded):
+            if start >= LEAD_CHARACTERS:
+                break
+            name = self.names[folded[start:end]]
             before = text[max(start - CONTEXT_CHARACTERS, 0) : start]
             after = text[end : end + CONTEXT_CHARACTERS]
-            if self.neighbours.extend_the_name(before, after):
-                continue
-            if name not in self.need_legal_form or self.neighbours.are_legal_form(before, after):
-                found |= dict.fromkeys(self.tickers[name])
+            if (
+                name.may_be_written(text[start:end])
+                and not self.neighbours.extend_the_name(before, after)
+                and (not name.needs_legal_form or self.neighbours.are_legal_form(before, after))
+            ):
+                found |= dict.fromkeys(name.tickers)
         return list(found)
 
 
-@dataclass(frozen=True)
-class _Neighbours:
-    """What the text on each side of a name says about it."""
-
-    longer_before: re.Pattern[str]
-    longer_after: re.Pattern[str]
-    legal_forms: tuple[str, ...]
-
-    @classmethod
-    def of(cls, language: str) -> Self:
-        data = load_language(language)
-        form, trade = any_of(data.legal_forms), any_of(data.trade_words)
-        group = any_of(data.group_words)
-        if language == "ja":
-            part = _JAPANESE_NAME_PART
-            before = f"(?:{form}{part}+|[ァ-ヺー]・|[一-鿿])$"
-            after = f"{trade}|(?!{group}|{form}){part}+{form}|(?!{group})[ァ-ヺ]{{2}}|・[ァ-ヺ]"
-        else:
-            before = r"[a-z,] (?:[A-Z][a-z]+[ -]|[A-Z]\w+ of )$"
-            after = rf" {trade}\b|(?! (?:{group}|{form})\b)(?: [A-Z]\w+){{1,3}} {form}\b"
-        return cls(re.compile(before), re.compile(after), data.legal_forms)
-
-    def extend_the_name(self, before: str, after: str) -> bool:
-        if before.endswith(self.legal_forms):
-            before = ""
-        return bool(self.longer_before.search(before) or self.longer_after.match(after))
-
-    def are_legal_form(self, before: str, after: str) -> bool:
-        forms = self.legal_forms
-        return before.rstrip().endswith(forms) or after.lstrip().startswith(forms)
+def _respell(text: str, language: str) -> str:
+    """Undo what differs between a list and an article: 株 式 会 社 in a letterhead, Amazon.com."""
+    if language == "en":
+        return _INNER_DOT.sub("", text)
+    text = _SPACED_OUT.sub(lambda run: "".join(run.group().split()), text)
+    return _SPACE_AFTER_LATIN.sub("", unwrap(text))
 
 
-def _by_spelling(named: Iterable[tuple[str, str]], language: str) -> dict[str, tuple[str, ...]]:
+def _fold(name: str) -> str:
+    """As Arrow's ``ascii_lower``, which keeps every position in a text."""
+    return name.encode().lower().decode()
+
+
+def _tickers_by_spelling(
+    named: Iterable[tuple[str, str]], language: str
+) -> dict[str, tuple[str, ...]]:
     tickers: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for ticker, name in named:
-        spellings = {name, name.replace(" ", "")} if language == "ja" else {name}
-        for spelling in spellings:
+        for spelling in (_respell(name, language), name.replace(" ", "")):
             if len(spelling) >= MIN_NAME_CHARACTERS:
                 tickers[spelling][ticker] = None
     return {spelling: tuple(found) for spelling, found in tickers.items()}
+
+
+def _doubtful_in_japanese(names: list[str]) -> set[str]:
+    """Everyday words, surnames, places and two-letter names, unless known as an organisation."""
+    doubtful = set()
+    for name, word in zip(names, MeCab().whole(names), strict=True):
+        if word and word.known:
+            if word.classes[2] != "組織":
+                doubtful.add(name)
+        elif len(name) <= MAX_INITIALS:
+            doubtful.add(name)
+    return doubtful
+
+
+def _is_english_word(name: str) -> bool:
+    return name.isalpha() and not name.isupper() and simplemma.is_known(name.lower(), "en")

@@ -24,7 +24,7 @@ def build_neologd(seeds: Sequence[Path], output: Path, progress: Progress = sile
     draft = output.with_name(f"{output.name}.partial")
     try:
         draft.write_bytes(compiled)
-        MeCab(draft).parse([])
+        MeCab(draft)
         draft.replace(output)
     finally:
         draft.unlink(missing_ok=True)

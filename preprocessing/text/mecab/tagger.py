@@ -15,7 +15,7 @@ import fugashi
 import ipadic
 
 from preprocessing.errors import InputError
-from preprocessing.text.mecab.compiler import BASE_FORM, compile_rows
+from preprocessing.text.mecab.compiler import BASE_FORM, COSTS, compile_rows
 
 # A long text is parsed in pieces: MeCab's costs overflow on a huge one, and its time is
 # quadratic in a run of one script.
@@ -23,9 +23,10 @@ MAX_PIECE_CHARACTERS = 4000
 
 SYSTEM_DICTIONARY = "sys.dic"
 _PROPER_NOUN_ID = "1288"
-# An entry starts at a cost that leaves longer words whole (ソニー in パナソニック), and gets the
-# next only if MeCab still splits it.
-_ENTRY_COSTS = (3000, -3000, -12000, -32000)
+# A short entry starts at a cost that leaves longer words whole (日本 in 日本銀行), and a long one
+# lower, since it can hardly be anything else. An entry that MeCab still splits gets the next cost.
+_ENTRY_COSTS = (6000, 0, -9000, -30000)
+_DISCOUNT_PER_CHARACTER = 1200
 # A known word as its features, which hold its base form, and an unknown one with its surface too:
 # every character printed costs time. MeCab ignores a -U that spells out its default.
 _OUTPUT_FORMAT = ("-O", "", "-F", r"%H\n", "-U", r"%H\t%m\n", "-E", r"\n")
@@ -60,6 +61,9 @@ class MeCab:
     neologd: Path | None = None
     user_dictionary: bytes = b""
 
+    def __post_init__(self) -> None:
+        self.parse([])  # Loads the dictionaries, so that a bad one is refused before any work.
+
     def parse(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """For each cleaned text, a line for each morpheme. Some lines are empty."""
         # Whole strings, as nodes are slow to read and are overwritten by the next call.
@@ -72,15 +76,14 @@ class MeCab:
 
     def keeping_whole(self, words: Sequence[str]) -> Self:
         """These dictionaries, with a user dictionary in which each word is checked to be a noun."""
-        mecab, costs = self, {}
+        mecab, failing, costs = self, words, {}
         for cost in _ENTRY_COSTS:
-            failing = mecab._not_nouns(words)
-            if not failing:
-                return mecab
-            costs |= dict.fromkeys(failing, cost)
-            rows = (_entry_row(*entry) for entry in costs.items())
-            mecab = replace(self, user_dictionary=compile_rows(rows))
-        if failing := mecab._not_nouns(words):
+            if failing:
+                costs |= dict.fromkeys(failing, cost)
+                rows = (_entry_row(*entry) for entry in costs.items())
+                mecab = replace(self, user_dictionary=compile_rows(rows))
+                failing = mecab._not_nouns(words)
+        if failing:
             raise InputError(
                 f"MeCab cannot keep {failing[0]!r} whole. "
                 "Remove it from the user words, keywords or company names."
@@ -101,6 +104,7 @@ def is_content_noun(morpheme: Morpheme) -> bool:
 
 
 def _entry_row(word: str, cost: int) -> list[str]:
+    cost = max(cost - _DISCOUNT_PER_CHARACTER * len(word), COSTS.start)
     features = ["名詞", "固有名詞", "一般", "*", "*", "*", word, "*", "*"]
     return [word, _PROPER_NOUN_ID, _PROPER_NOUN_ID, str(cost), *features]
 

@@ -1,0 +1,109 @@
+import pickle
+
+import MeCab
+import pandas as pd
+import pytest
+from fugashi import GenericTagger
+
+from preprocessing.text import Tokeniser, dictionary_entries
+from preprocessing.text.cleaning import clean
+from tests.preprocessing.text import naive
+
+ENTRIES = dictionary_entries(
+    "ja",
+    names=["東京エレクトロン株式会社", "ソニーグループ", "いつも", "架空テック"],
+    keywords=["日経平均先物", "脱ガソリン", "５Ｇ", "S&P500", '"自社,株"', "Go To トラベル"],
+    user_words=["トヨタ", "お知らせ"],
+)
+
+
+@pytest.fixture(scope="module")
+def default():
+    return Tokeniser.of("ja", ENTRIES)
+
+
+@pytest.fixture(scope="module")
+def as_in_paper():
+    return Tokeniser.of("ja", ENTRIES, builtin_stop_words=False, drop_names=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("利益が大きく増えた", ["利益", "大きい", "増える"]),
+        ("3社のこと", []),
+        ("日経平均先物と脱ガソリン", ["日経平均先物", "脱ガソリン"]),
+        ("東京エレクトロンの決算", ["東京エレクトロン", "決算"]),
+        ("５ＧとS&P500、10%", ["#G", "S&P#"]),
+        ('"自社,株"を取得', ['"自社,株"', "取得"]),
+        ("Go To トラベル再開", ["Go To トラベル", "再開"]),
+        ("パナソニック", ["パナソニック"]),
+        ("ブロックチェーンナイト", ["ブロックチェーンナイト"]),
+        ("配\n当", ["配当"]),
+        ("", []),
+    ],
+)
+def test_words_of_the_paper(as_in_paper, text, expected):
+    assert as_in_paper.tokenise([text]) == [expected]
+
+
+def test_defaults_leave_out_names_and_stop_words(default):
+    text = "当社と架空テック、ソニーの田中氏は横浜と米国で増配する"
+    assert default.tokenise([text]) == [["米国", "増配"]]
+
+
+def test_a_company_named_after_an_everyday_word_does_not_remove_the_word(default):
+    assert default.tokenise(["いつも好調"]) == [["いつも", "好調"]]
+
+
+def test_user_words_stay_even_as_names_or_built_in_stop_words(default):
+    assert default.tokenise(["トヨタのお知らせ"]) == [["トヨタ", "お知らせ"]]
+
+
+def test_stop_words_are_spelt_as_the_text_is():
+    tokeniser = Tokeniser.of("ja", stop_words=["ＩＦＲＳ", "連結"])
+    assert tokeniser.tokenise(["連結決算(IFRS)"]) == [["決算"]]
+
+
+@pytest.mark.parametrize(
+    "trap",
+    ["\0", " " * 70_000, "\n" * 70_000, "a" * 20_000, "、。" * 20_000],
+    ids=["nul", "spaces", "line ends", "letters", "long"],
+)
+def test_text_after_a_trap_is_not_lost(default, trap):
+    assert default.tokenise([f"決算、{trap}、配当"]) == [["決算", "配当"]]
+
+
+def test_a_copy_in_another_process_has_the_dictionary(default):
+    copy = pickle.loads(pickle.dumps(default))
+    assert copy.tokenise(["脱ガソリン"]) == [["脱ガソリン"]]
+
+
+def test_every_listed_company_stays_whole(shared_data):
+    names = pd.read_parquet(shared_data / "tdnet/companies.parquet")["name"]
+    entries = dictionary_entries("ja", keywords=names[names.str.len() > 2])
+    tokeniser = Tokeniser.of("ja", entries, builtin_stop_words=False, drop_names=False)
+    expected = entries["word"].str.replace(r"\d+", "#", regex=True)
+    assert tokeniser.tokenise(entries["word"]) == [[word] for word in expected]
+    in_sentences = tokeniser.tokenise("決算は" + entries["word"] + "の増配")
+    assert in_sentences == [["決算", word, "増配"] for word in expected]
+
+
+@pytest.fixture(scope="module")
+def real_texts(shared_data):
+    articles = pd.read_parquet(shared_data / "livedoor/livedoor.parquet")["body"][::150]
+    filings = pd.read_parquet(shared_data / "tdnet/news.parquet").query("body != ''")["body"]
+    return [*articles, *filings[::250]]
+
+
+def test_equals_the_plain_loop_over_nodes(real_texts, tmp_path):
+    tokeniser = Tokeniser.of("ja", ENTRIES[ENTRIES["kind"] != "user"])
+    expected = naive.tokenise(clean(real_texts).to_pylist(), tokeniser, tmp_path)
+    assert tokeniser.tokenise(real_texts) == expected
+
+
+def test_both_bindings_agree(default, real_texts, tmp_path):
+    arguments = naive.tagger_arguments(default, tmp_path)
+    ours, other = GenericTagger(arguments), MeCab.Tagger(arguments)
+    for text in clean(real_texts).to_pylist():
+        assert ours.parse(text) == other.parse(text).rstrip()
