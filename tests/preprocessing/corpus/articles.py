@@ -2,7 +2,7 @@ import pandas as pd
 
 
 def articles_of(*rows):
-    """Analysed articles a0, a1, ... from the fields that differ from the usual. Times are Tokyo's."""
+    """Articles a0, a1, ... from the fields that differ from the usual, in Tokyo time."""
     usual = {
         "at": "2024-03-04 10:00",
         "has_time": True,
