@@ -57,6 +57,14 @@ class GroupMoments:
             gram[j], cross[j] = own.T @ own, y[rows] @ own
         return cls(gram, cross, np.bincount(group, y**2, n_groups), count.astype(np.float64))
 
+    def __add__(self, other: "GroupMoments") -> "GroupMoments":
+        """The sums of both. Groups that only one of them has come last."""
+        fewer, more = sorted([self, other], key=lambda moments: len(moments.count))
+        sums = {name: values.copy() for name, values in vars(more).items()}
+        for name, values in vars(fewer).items():
+            sums[name][: len(values)] += values
+        return GroupMoments(**sums)
+
 
 @dataclass(frozen=True)
 class Variances:

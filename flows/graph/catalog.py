@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
 from flows.errors import UserError
-from flows.graph import inputs, market, model, nightly, report, text
+from flows.graph import inference, inputs, market, model, nightly, report, text
 from flows.graph.declaration import Stage
 
 _DECLARED = [
-    stage for area in (inputs, text, market, model, nightly, report) for stage in area.STAGES
+    stage
+    for area in (inputs, text, market, model, inference, nightly, report)
+    for stage in area.STAGES
 ]
 
 PRODUCERS = {output: stage for stage in _DECLARED for output in stage.outputs}

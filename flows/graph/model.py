@@ -1,6 +1,8 @@
 """Tables and stages: the topic model, industry effects and the choice of K."""
 
 from flows.graph.declaration import DAY, FLAG, INTEGER, REAL, TEXT, File, Stage, Table
+from flows.graph.market import RESPONSES
+from flows.graph.text import ARTICLES, COUNTS, STOCKS, VOCABULARY
 
 MODEL = File("model.parquet")
 MODEL_AXES = Table("model_axes", {"axis": TEXT, "label": TEXT})
@@ -73,4 +75,27 @@ INDUSTRY_EFFECTS = Table(
     published=True,
 )
 
-STAGES: tuple[Stage, ...] = ()
+STAGES = (
+    Stage(
+        "fit",
+        inputs=(ARTICLES, COUNTS, VOCABULARY, STOCKS, RESPONSES),
+        outputs=(
+            MODEL,
+            MODEL_AXES,
+            TOPICS,
+            TOPIC_WORDS,
+            ARTICLE_TOPICS,
+            TYPICAL_ARTICLES,
+            TOPIC_CORRELATIONS,
+            MODEL_COEFFICIENTS,
+            FIT_TRACE,
+        ),
+        settings=("model",),
+        remembers=(MODEL, MODEL_AXES),
+    ),
+    Stage(
+        "industries",
+        inputs=(ARTICLES, STOCKS, MODEL, MODEL_AXES, ARTICLE_TOPICS),
+        outputs=(INDUSTRY_EFFECTS,),
+    ),
+)

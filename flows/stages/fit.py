@@ -1,0 +1,76 @@
+"""Fit the MLSTM, number its topics as the record does, and describe them."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from flows.config.model import ModelSettings
+from flows.errors import UserError
+from flows.graph.market import RESPONSES
+from flows.graph.model import (
+    FIT_TRACE,
+    MODEL,
+    MODEL_AXES,
+)
+from flows.graph.text import ARTICLES, STOCKS, VOCABULARY
+from flows.progress import log
+from flows.stages import topic_tables
+from flows.stages.interface import Inputs, Outputs, Progress
+from flows.stages.matrices import read_counts
+from flows.stages.model_inputs import Axes, estimator
+from mlstm_core import MLSTMFit, match_topics
+from mlstm_core.arrays import Floats
+
+NOTABLE_CHANGE = 0.3
+
+
+def run(inputs: Inputs, progress: Progress, *, model: ModelSettings) -> Outputs:
+    counts, stocks = read_counts(inputs), inputs.read(STOCKS)
+    articles = inputs.read(ARTICLES, ["article_id", "date", "headline", "tickers"])
+    axes = Axes.of(inputs.read(VOCABULARY), stocks)
+    _check_capacity(counts, model.topics)
+    fit = estimator(model).fit(
+        counts,
+        axes.covariates(articles, stocks),
+        axes.responses(articles, inputs.read(RESPONSES, ["ticker", "date", "response"])),
+        n_groups=len(axes.stock),
+        progress=progress,
+    )
+    if not fit.converged:
+        log.warning("fit: not converged within model.max_iterations = %d", model.max_iterations)
+    fit, change = _numbered(fit.without_documents(), axes, inputs)
+    yield MODEL, fit.save
+    yield MODEL_AXES, axes.table()
+
+    shares = fit.transform(counts)
+    yield from topic_tables.all_tables(fit, axes, articles, counts, shares, change, model)
+    trace = pd.DataFrame({"objective": fit.objective_trace, "converged": fit.converged})
+    yield FIT_TRACE, trace.assign(iteration=trace.index + 1)
+
+
+def _check_capacity(counts: sparse.csr_array, n_topics: int) -> None:
+    if n_topics > min(counts.shape):
+        raise UserError(
+            f"model.topics is {n_topics}, but the corpus has only {counts.shape[0]:,} articles and "
+            f"{counts.shape[1]:,} words. Lower model.topics, or bring more news."
+        )
+
+
+def _numbered(fit: MLSTMFit, axes: Axes, inputs: Inputs) -> tuple[MLSTMFit, Floats]:
+    """The fit in the numbering of the last recorded one with its K, and each topic's change.
+
+    With no such fit, the topics go from the largest to the smallest.
+    """
+    recorded = zip(inputs.recorded(MODEL), inputs.recorded(MODEL_AXES), strict=True)
+    for model_path, axes_path in reversed(list(recorded)):
+        earlier = MLSTMFit.load(model_path).topic_word
+        if len(earlier) == len(fit.topic_word):
+            words = axes.word, Axes.from_table(pd.read_parquet(axes_path)).word
+            order, affinity = match_topics(fit.topic_word, earlier, words)
+            changed = ", ".join(map(str, np.flatnonzero(1 - affinity > NOTABLE_CHANGE)))
+            log.info(
+                "fit: kept the topic numbers; topics that changed notably: %s", changed or "none"
+            )
+            return fit.reordered(order), 1 - affinity
+    by_size = np.argsort(-fit.word_counts.sum(axis=0), kind="stable")
+    return fit.reordered(by_size), np.full(len(by_size), np.nan)

@@ -1,0 +1,20 @@
+"""Operations on a whole matrix of counts."""
+
+import numpy as np
+from scipy import sparse
+
+
+def typical_length(counts: sparse.csr_array) -> float:
+    """The median number of words in the documents that have any."""
+    lengths = counts.sum(axis=1)
+    return float(np.median(lengths[lengths > 0]))
+
+
+def capped(counts: sparse.csr_array, max_length: float) -> sparse.csr_array:
+    """The counts with longer documents scaled down, so that one huge text cannot claim a topic."""
+    lengths = counts.sum(axis=1)
+    if not (lengths > max_length).any():
+        return counts
+    data = np.repeat(max_length / np.maximum(lengths, max_length), np.diff(counts.indptr))
+    data *= counts.data
+    return sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)

@@ -1,0 +1,95 @@
+"""Reading and judging topics, whichever model made them. `topic_word` is always (K, V)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlstm_core.arrays import Floats, Integers
+from mlstm_core.kernels.words import Rows
+from mlstm_core.validation import checked_counts
+
+TOP_WORDS = 10
+COHERENCE_SMOOTHING = 0.01
+EXCLUSIVITY_WEIGHT = 0.7
+LABEL_WORDS = 3
+LABEL_CANDIDATES = 20
+LABEL_LEAST_SCORE = 0.1
+"""A word joins a label only if it scores at least this share of what the first word does."""
+
+
+def top_columns(scores: Floats, n: int) -> Integers:
+    """For each row, the columns of its `n` highest scores, best first and ties in order."""
+    n = min(n, scores.shape[1])
+    best = np.empty((len(scores), n), np.int64)
+    for row, values in zip(best, scores, strict=True):
+        candidates = np.flatnonzero(values >= np.partition(values, -n)[-n])
+        row[:] = candidates[np.argsort(-values[candidates], kind="stable")[:n]]
+    return best
+
+
+def frex(topic_word: Floats, exclusivity_weight: float = 0.5) -> Floats:
+    """(K, V) the harmonic mean of each word's quantiles in frequency and exclusivity."""
+    frequent, exclusive = _quantiles(topic_word), _quantiles(_exclusive_share(topic_word))
+    return 1 / (exclusivity_weight / exclusive + (1 - exclusivity_weight) / frequent)
+
+
+def exclusivity(topic_word: Floats, n_words: int = TOP_WORDS) -> Floats:
+    """(K,) the summed FREX of each topic's most probable words, weighted towards exclusivity."""
+    scores = frex(topic_word, EXCLUSIVITY_WEIGHT)
+    summed: Floats = np.take_along_axis(scores, top_columns(topic_word, n_words), 1).sum(axis=1)
+    return summed
+
+
+def coherence(topic_word: Floats, counts: Any, n_words: int = TOP_WORDS) -> Floats:
+    """(K,) Σ log P(word in a document | a more probable word is), over the topic's top words."""
+    top = top_columns(topic_word, n_words)
+    words, positions = np.unique(top, return_inverse=True)
+    present = sparse.csc_array(checked_counts(counts, topic_word.shape[1])[:, words] > 0, dtype=int)
+    later, earlier = np.tril_indices(top.shape[1], -1)
+    scores = []
+    for own in positions.reshape(top.shape):
+        together = (present[:, own].T @ present[:, own]).toarray() + COHERENCE_SMOOTHING
+        scores.append(np.log(together[later, earlier] / together[earlier, earlier]).sum())
+    return np.array(scores)
+
+
+def topic_labels(topic_word: Floats, vocabulary: Sequence[str]) -> list[str]:
+    """A few words for each topic that are both probable in it and rare outside it."""
+    scores = topic_word * np.sqrt(_exclusive_share(topic_word))
+    labels = []
+    for own, candidates in zip(scores, top_columns(scores, LABEL_CANDIDATES), strict=True):
+        chosen: list[str] = []
+        for index in candidates[own[candidates] >= LABEL_LEAST_SCORE * own.max()]:
+            word = str(vocabulary[index])
+            if not any(word in other or other in word for other in chosen):
+                chosen.append(word)
+        labels.append(" / ".join(chosen[:LABEL_WORDS]))
+    return labels
+
+
+def typical_documents(doc_topic: Floats, n: int) -> Integers:
+    """(K, n) the documents with the largest share of each topic, best first."""
+    return top_columns(doc_topic.T, n)
+
+
+def held_out_likelihood(doc_topic: Floats, topic_word: Floats, held: Any) -> float:
+    """The mean log probability of the words in `held`, which has a row for each document."""
+    rows = Rows.of(checked_counts(held, topic_word.shape[1]))
+    _, probabilities = rows.doc_ratios(doc_topic, topic_word.T)
+    return float(np.average(np.log(probabilities, dtype=np.float64), weights=rows.counts))
+
+
+def _exclusive_share(topic_word: Floats) -> Floats:
+    share: Floats = topic_word / np.maximum(topic_word.sum(axis=0), np.finfo(np.float32).tiny)
+    return share
+
+
+def _quantiles(values: Floats) -> Floats:
+    """Each value's rank in its row, over the row's length. Equal values share their mean rank."""
+    ranks = np.empty(values.shape)
+    for out, row in zip(ranks, values, strict=True):
+        _, position, ties = np.unique(row, return_inverse=True, return_counts=True)
+        out[:] = (np.cumsum(ties) - (ties - 1) / 2)[position]
+    return ranks / values.shape[1]

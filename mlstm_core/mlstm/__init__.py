@@ -1,0 +1,1 @@
+"""The multi-labelled, supervised topic model."""

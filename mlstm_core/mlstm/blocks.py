@@ -1,0 +1,111 @@
+"""The inner steps: pure functions of a block of documents, the globals and the block's state."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mlstm_core.arrays import Floats
+from mlstm_core.kernels.words import Rows, block_slices
+from mlstm_core.mlstm.prior import ShareMoments, SharePrior
+from mlstm_core.mlstm.response import Supervision
+from mlstm_core.mlstm.shares import MAX_LOGIT, Documents, Posterior, logit_variance, softmax
+from mlstm_core.parallel import serial_blas
+from mlstm_core.validation import Responses
+
+
+@dataclass(frozen=True)
+class Block:
+    rows: Rows
+    lengths: Floats
+    """(D, 1)."""
+    design: Floats
+    responses: Responses
+    """With documents numbered within the block."""
+
+    def under(self, prior: SharePrior) -> Documents:
+        return Documents(self.rows, self.lengths, prior, self.design @ prior.effects)
+
+
+@dataclass(frozen=True)
+class Globals:
+    word_topic: Floats
+    """φᵀ, padded."""
+    prior: SharePrior
+    supervision: Supervision | None
+    passes: int
+    """How often a step refines each document's shares."""
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What a block contributes to the next globals."""
+
+    word_ratios: Floats
+    """(V, K). Times φᵀ, each word's count in each topic."""
+    moments: ShareMoments
+    objective: float
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        return Statistics(
+            self.word_ratios + other.word_ratios,
+            self.moments + other.moments,
+            self.objective + other.objective,
+        )
+
+
+def split(counts: sparse.csr_array, design: Floats, responses: Responses) -> list[Block]:
+    blocks = []
+    for docs in block_slices(counts):
+        rows = Rows.of(counts, docs)
+        own = slice(*np.searchsorted(responses.doc, [docs.start, docs.stop]))
+        local = Responses(
+            responses.doc[own] - docs.start, responses.group[own], responses.value[own]
+        )
+        blocks.append(Block(rows, rows.lengths()[:, None], design[docs], local))
+    return blocks
+
+
+@serial_blas()
+def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Statistics]:
+    """Refine the shares from the text, then count words into topics with the response's help."""
+    documents = block.under(shared.prior)
+    state, probabilities = _refine(documents, shared, state)
+    shares = softmax(state.logits)
+    variance = logit_variance(shared.prior, shares, block.lengths)
+    objective = float(block.rows.counts @ np.log(probabilities)) - documents.divergence(
+        state.logits, variance
+    )
+    if shared.supervision:
+        tilt, fit = shared.supervision.tilt(block.responses, state.word_shares, block.lengths)
+        shares *= tilt
+        objective += fit
+    word_ratios = block.rows.word_ratios(shares, shared.word_topic)
+    return state, Statistics(
+        word_ratios, ShareMoments.of(block.design, state.logits, variance), objective
+    )
+
+
+@serial_blas()
+def infer_shares(
+    block: Block, shared: Globals, state: Posterior | None
+) -> tuple[Posterior, Floats]:
+    """Refine the shares, and give them."""
+    state, _ = _refine(block.under(shared.prior), shared, state)
+    return state, softmax(state.logits)
+
+
+def response_shares(block: Block, _: None, state: Posterior) -> tuple[Posterior, Floats]:
+    """z̄ for each of the block's responses."""
+    return state, state.word_shares[block.responses.doc]
+
+
+def _refine(
+    documents: Documents, shared: Globals, state: Posterior | None
+) -> tuple[Posterior, Floats]:
+    logits = np.clip(documents.prior_mean, -MAX_LOGIT, MAX_LOGIT) if state is None else state.logits
+    for _ in range(shared.passes):
+        state, probabilities = documents.refine(logits, shared.word_topic)
+        logits = state.logits
+    assert state is not None
+    return state, probabilities

@@ -1,0 +1,110 @@
+"""The prior on a document's topic shares: θ_d ~ N(Γ x_d, Σ), with shares softmax(θ_d)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlstm_core.arrays import Floats, Integers
+
+CORRELATION_SHRINKAGE = 0.03
+"""Σ moves this far towards its diagonal, which keeps it invertible."""
+MAX_DESIGN_VALUE = 10.0
+"""A new document's covariates count as at most this many ranges from the mean."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """How covariates become x_d: a constant, then each one centred and divided by its range."""
+
+    centre: Floats
+    span: Floats
+
+    @classmethod
+    def of(cls, covariates: Floats) -> "Design":
+        span = np.ptp(covariates, axis=0)
+        return cls(covariates.mean(axis=0), np.where(span > 0, span, np.inf))
+
+    def rows(self, covariates: Floats) -> Floats:
+        scaled = np.clip(
+            (covariates - self.centre) / self.span, -MAX_DESIGN_VALUE, MAX_DESIGN_VALUE
+        )
+        return np.column_stack([np.ones(len(covariates)), scaled]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class SharePrior:
+    effects: Floats
+    """(1 + P, K) Γᵀ."""
+    covariance: Floats
+    """(K, K) Σ."""
+
+    @classmethod
+    def flat(cls, n_columns: int, covariance: Floats) -> "SharePrior":
+        return cls(np.zeros((n_columns, len(covariance)), np.float32), covariance)
+
+    @cached_property
+    def precision(self) -> Floats:
+        return np.linalg.inv(self.covariance).astype(np.float32)
+
+    @cached_property
+    def stiffness(self) -> Floats:
+        """(K,) a diagonal curvature under which all topics can move at once without diverging."""
+        diagonal = np.diag(self.precision)
+        coupling = np.linalg.eigvalsh(self.precision / np.sqrt(np.outer(diagonal, diagonal)))[-1]
+        stiffness: Floats = diagonal * max(1, coupling)
+        return stiffness
+
+    @cached_property
+    def log_determinant(self) -> float:
+        return float(np.linalg.slogdet(self.covariance).logabsdet)
+
+    def reordered(self, order: Integers) -> "SharePrior":
+        return SharePrior(self.effects.take(order, axis=1), self.covariance[np.ix_(order, order)])
+
+    def correlation(self) -> Floats:
+        """(K, K) on centred log-ratios, so that no topic serves as the others' reference."""
+        centring = np.eye(len(self.covariance)) - 1 / len(self.covariance)
+        centred = centring @ self.covariance @ centring
+        sd = np.sqrt(np.diag(centred))
+        correlation: Floats = np.clip((centred + centred.T) / 2 / np.outer(sd, sd), -1, 1)
+        return correlation
+
+
+@dataclass(frozen=True)
+class ShareMoments:
+    """Sums over documents, from which Γ and Σ follow."""
+
+    design_square: Floats
+    """(1 + P, 1 + P) Σ x xᵀ."""
+    cross: Floats
+    """(1 + P, K) Σ x E[θ]ᵀ."""
+    square: Floats
+    """(K, K) Σ E[θ θᵀ]."""
+
+    @classmethod
+    def of(cls, design: Floats, mean: Floats, variance: Floats) -> "ShareMoments":
+        square = mean.T @ mean + np.diag(variance.sum(axis=0))
+        sums = design.T @ design, design.T @ mean, square
+        return cls(*(part.astype(np.float64) for part in sums))
+
+    def __add__(self, other: "ShareMoments") -> "ShareMoments":
+        return ShareMoments(
+            self.design_square + other.design_square,
+            self.cross + other.cross,
+            self.square + other.square,
+        )
+
+    def without_covariates(self) -> "ShareMoments":
+        return ShareMoments(self.design_square[:1, :1], self.cross[:1], self.square)
+
+    def prior(self, least_variance: float) -> SharePrior:
+        """The regression of θ on x, with Σ scaled up if its mean variance is below the least."""
+        # One document's worth of ridge settles collinear covariates.
+        ridge = np.diag(np.arange(len(self.cross)) > 0)
+        effects = np.linalg.solve(self.design_square + ridge, self.cross)
+        covariance = (self.square - self.cross.T @ effects) / self.design_square[0, 0]
+        variances = np.diag(covariance)
+        covariance = covariance + CORRELATION_SHRINKAGE * (np.diag(variances) - covariance)
+        covariance *= max(1, least_variance / variances.mean())
+        return SharePrior(effects.astype(np.float32), covariance)

@@ -1,0 +1,92 @@
+"""The response, y_dj ~ N(η_j · z̄_d, ν²_j): its regression, and its pull on the topics."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from mlstm_core.arrays import Floats, Integers
+from mlstm_core.hierarchy import MAX_STEPS, GroupMoments, Variances, fit_hierarchy
+from mlstm_core.validation import Responses
+
+MAX_LOG_TILT = 10.0
+
+
+@dataclass(frozen=True)
+class Regression:
+    """The hierarchical regression of the response on z̄, with the sums that let it take in more."""
+
+    moments: GroupMoments
+    variances: Variances
+    coef: Floats
+    coef_sd: Floats
+    pooled_coef: Floats
+    pooled_coef_sd: Floats
+
+    @classmethod
+    def fit(
+        cls, moments: GroupMoments, start: Variances | None = None, max_steps: int = MAX_STEPS
+    ) -> "Regression":
+        if not moments.count.any():
+            nothing, size = np.zeros_like(moments.cross), moments.cross.shape[1]
+            unit = Variances(np.eye(size), np.ones(len(nothing)))
+            return cls(moments, unit, nothing, nothing + 1, np.zeros(size), np.ones(size))
+        fit = fit_hierarchy(moments, start=start, max_steps=max_steps)
+        pooled_sd = np.sqrt(np.diag(fit.pooled_covariance))
+        return cls(moments, fit.variances, fit.mean, fit.sd, fit.pooled_mean, pooled_sd)
+
+    def extended(self, moments: GroupMoments) -> "Regression":
+        """With more observations, of these groups and any new ones, under the same variances."""
+        if not self.moments.count.any():
+            return Regression.fit(self.moments + moments)
+        noise = self.variances.noise
+        entering = np.full(len(moments.count) - len(noise), np.median(noise))
+        variances = Variances(self.variances.between, np.concatenate([noise, entering]))
+        return Regression.fit(self.moments + moments, variances, max_steps=0)
+
+    def reordered(self, order: Integers) -> "Regression":
+        gram = self.moments.gram.take(order, axis=1).take(order, axis=2)
+        estimates = self.coef, self.coef_sd, self.pooled_coef, self.pooled_coef_sd
+        return Regression(
+            replace(self.moments, gram=gram, cross=self.moments.cross.take(order, axis=1)),
+            replace(self.variances, between=self.variances.between[np.ix_(order, order)]),
+            *(values.take(order, axis=-1) for values in estimates),
+        )
+
+    def supervision(self, weight: float) -> "Supervision | None":
+        if weight == 0 or not self.moments.count.any():
+            return None
+        sd = np.sqrt(self.variances.noise)
+        return Supervision((self.coef / sd[:, None]).astype(np.float32), sd, weight)
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """What a block needs in order to let its responses move words between topics."""
+
+    coef: Floats
+    """(J, K) η_j / ν_j."""
+    noise_sd: Floats
+    weight: float
+
+    def tilt(
+        self, responses: Responses, word_shares: Floats, lengths: Floats
+    ) -> tuple[Floats, float]:
+        """(D, K) factors on each word's odds of each topic, and the weighted log-likelihood.
+
+        A factor is the likelihood of the response if that word has that topic, the other words'
+        topics being as uncertain as the text leaves them.
+        """
+        coef, shares = self.coef[responses.group], word_shares[responses.doc]
+        noise_sd = self.noise_sd[responses.group]
+        length = np.maximum(lengths[responses.doc], 1)
+        predicted = np.einsum("rk,rk->r", coef, shares)
+        residual = (responses.value / noise_sd - predicted).astype(np.float32)
+        shift = (coef - predicted[:, None]) / length
+        from_others = np.einsum("rk,rk,rk->r", shift, shift, shares)[:, None] * (length - 1)
+        log_tilt = shift * (residual[:, None] - shift / 2) / (1 / self.weight + from_others)
+
+        entries = np.ones(len(residual), np.float32), (responses.doc, np.arange(len(residual)))
+        by_doc = sparse.csr_array(entries, shape=(len(lengths), len(residual))) @ log_tilt
+        log_likelihood = -np.sum(residual**2 / 2 + np.log(noise_sd))
+        return np.exp(np.clip(by_doc, -MAX_LOG_TILT, MAX_LOG_TILT)), self.weight * log_likelihood

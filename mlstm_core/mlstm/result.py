@@ -1,0 +1,226 @@
+"""A fitted MLSTM."""
+
+import os
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from mlstm_core.arrays import Floats
+from mlstm_core.corpus import capped
+from mlstm_core.hierarchy import GroupMoments
+from mlstm_core.kernels.words import padded
+from mlstm_core.mlstm.blocks import Block, Globals, infer_shares, learn, response_shares, split
+from mlstm_core.mlstm.prior import Design, SharePrior
+from mlstm_core.mlstm.response import Regression
+from mlstm_core.mlstm.shares import logit_variance
+from mlstm_core.parallel import BlockExecutor, HeldBlocks, holding, serial_blas
+from mlstm_core.storage import freeze, load_model, save_model
+from mlstm_core.validation import (
+    Responses,
+    checked_counts,
+    checked_covariates,
+    checked_labels,
+    checked_responses,
+)
+
+FORMAT_VERSION = 1
+INFERENCE_PASSES = 25
+"""Fixed, so that a document's shares do not depend on the documents that come with it."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MLSTMFit:
+    """What `MLSTM.fit` learned of K topics, V words, D documents and J groups. It never changes."""
+
+    doc_topic: Floats
+    """(D, K) expected topic shares, given each document's words and covariates."""
+    word_counts: Floats
+    """(V, K) how often each word belongs to each topic."""
+    prior: SharePrior
+    text_prior: SharePrior
+    """The prior of a document whose covariates are not given."""
+    design: Design
+    regression: Regression
+    objective_trace: Floats
+    """The objective for each word of the corpus, at each iteration."""
+    converged: bool
+    word_prior: float
+    response_weight: float
+    max_length: float
+    """A longer document counts as this many words."""
+
+    def __post_init__(self) -> None:
+        freeze(self)
+
+    @cached_property
+    def topic_word(self) -> Floats:
+        """(K, V) word probabilities."""
+        topic_word = word_probabilities(self.word_counts.astype(np.float64), self.word_prior).T
+        topic_word.flags.writeable = False
+        return topic_word
+
+    @property
+    def coef(self) -> Floats:
+        """(J, K) η: the response expected of a document that is all on one topic."""
+        return self.regression.coef
+
+    @property
+    def coef_sd(self) -> Floats:
+        """(J, K) posterior standard deviations of η."""
+        return self.regression.coef_sd
+
+    @property
+    def topic_correlation(self) -> Floats:
+        """(K, K) correlations of the topics' centred log-ratios, given the covariates."""
+        return self.prior.correlation()
+
+    @serial_blas()
+    def transform(
+        self,
+        counts: Any,
+        covariates: ArrayLike | None = None,
+        *,
+        executor: Executor | BlockExecutor | None = None,
+    ) -> Floats:
+        """(D, K) expected topic shares. Without covariates they come from the text alone."""
+        counts = checked_counts(counts, len(self.word_counts))
+        blocks, shared = self._prepare(counts, covariates, checked_responses(None, 0, 0))
+        with holding(blocks, executor) as held:
+            return gathered_shares(held, shared)
+
+    @serial_blas()
+    def predict(self, counts: Any, group: ArrayLike, covariates: ArrayLike | None = None) -> Floats:
+        """(D,) the response expected of each document in its group.
+
+        A group that the fit has not seen, -1 or a number from J on, gets the mean over groups.
+        """
+        counts = checked_counts(counts, len(self.word_counts))
+        group = checked_labels(group, "group", counts.shape[0], least=-1)
+        unknown = Responses(np.arange(len(group)), group, np.zeros(len(group)))
+        word_shares = self._word_shares(counts, covariates, unknown)
+        coef = np.vstack([self.coef, self.regression.pooled_coef])
+        predicted: Floats = np.einsum(
+            "dk,dk->d", coef[np.minimum(group, len(self.coef))], word_shares
+        )
+        return predicted
+
+    @serial_blas()
+    def update(
+        self,
+        counts: Any,
+        covariates: ArrayLike | None = None,
+        responses: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
+        *,
+        n_groups: int | None = None,
+    ) -> "MLSTMFit":
+        """A fit that has also taken in these documents, and whose `doc_topic` is theirs.
+
+        Their words join the topics and their responses the regression, where new groups may
+        enter. Γ, Σ, Λ and ν² stay as they are. Pass each document once.
+        """
+        counts = checked_counts(counts, len(self.word_counts))
+        observed = checked_responses(responses, counts.shape[0], n_groups)
+        blocks, shared = self._prepare(counts, covariates, observed)
+        with holding(blocks, None) as held:
+            doc_topic = gathered_shares(held, shared)
+            moments = gathered_moments(held, observed, max(n_groups or 0, len(self.coef)))
+            regression = self.regression.extended(moments)
+            shared = replace(
+                shared, supervision=regression.supervision(self.response_weight), passes=1
+            )
+            ratios = sum(statistics.word_ratios for statistics in held.run(learn, shared))
+        word_counts = self.word_counts + ratios * shared.word_topic[:, : doc_topic.shape[1]]
+        return replace(self, doc_topic=doc_topic, word_counts=word_counts, regression=regression)
+
+    def share_variance(self, doc_topic: Floats, lengths: ArrayLike) -> Floats:
+        """(D, K) posterior variances of text-only shares, for documents of so many words."""
+        lengths = np.minimum(lengths, self.max_length)[:, None]
+        variance = logit_variance(self.text_prior, doc_topic, lengths)
+        # The delta method through the softmax, within what a share from 0 to 1 can have.
+        weighted = doc_topic**2 * variance
+        others = weighted.sum(axis=1, keepdims=True) - weighted
+        delta = weighted * (1 - doc_topic) ** 2 + doc_topic**2 * others
+        return np.minimum(delta, doc_topic * (1 - doc_topic))
+
+    def without_documents(self) -> "MLSTMFit":
+        """The same model with no rows in `doc_topic`, so that its size does not grow with D."""
+        return replace(self, doc_topic=self.doc_topic[:0].copy())
+
+    def reordered(self, order: ArrayLike) -> "MLSTMFit":
+        """The same model, in which topic k is this one's topic `order[k]`."""
+        n_topics = self.word_counts.shape[1]
+        order = checked_labels(order, "order", n_topics, below=n_topics)
+        return replace(
+            self,
+            doc_topic=self.doc_topic[:, order],
+            word_counts=np.ascontiguousarray(self.word_counts[:, order]),
+            prior=self.prior.reordered(order),
+            text_prior=self.text_prior.reordered(order),
+            regression=self.regression.reordered(order),
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one Parquet file."""
+        save_model(self, path, FORMAT_VERSION)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "MLSTMFit":
+        return load_model(cls, path, FORMAT_VERSION)
+
+    def __repr__(self) -> str:
+        n_words, n_topics = self.word_counts.shape
+        n_responses = self.regression.moments.count.sum()
+        ending = "converged" if self.converged else "not converged"
+        shares = np.sort(self.word_counts.sum(axis=0)) / self.word_counts.sum()
+        return (
+            f"MLSTM fit: {n_topics} topics over {n_words:,} words\n"
+            f"  documents   {len(self.doc_topic):,}, with {len(self.design.centre)} covariates\n"
+            f"  responses   {n_responses:,.0f} in {len(self.coef):,} groups, "
+            f"weight {self.response_weight:g}\n"
+            f"  topic sizes {shares[0]:.1%} to {shares[-1]:.1%} of the words\n"
+            f"  objective   {self.objective_trace[-1]:.4f} a word, "
+            f"{ending} after {len(self.objective_trace)} iterations"
+        )
+
+    def _prepare(
+        self, counts: sparse.csr_array, covariates: ArrayLike | None, responses: Responses
+    ) -> tuple[list[Block], Globals]:
+        if covariates is None:
+            prior, design = self.text_prior, np.ones((counts.shape[0], 1), np.float32)
+        else:
+            given = checked_covariates(covariates, counts.shape[0], len(self.design.centre))
+            prior, design = self.prior, self.design.rows(given)
+        shared = Globals(padded(self.topic_word.T), prior, None, INFERENCE_PASSES)
+        return split(capped(counts, self.max_length), design, responses), shared
+
+    def _word_shares(
+        self, counts: sparse.csr_array, covariates: ArrayLike | None, responses: Responses
+    ) -> Floats:
+        blocks, shared = self._prepare(counts, covariates, responses)
+        with holding(blocks, None) as held:
+            gathered_shares(held, shared)
+            return np.concatenate(list(held.run(response_shares, None)))
+
+
+def word_probabilities(word_counts: Floats, word_prior: float) -> Floats:
+    """(V, K) the posterior mean of φᵀ."""
+    smoothed = word_counts + word_prior
+    smoothed /= smoothed.sum(axis=0)
+    return smoothed
+
+
+def gathered_shares(held: HeldBlocks, shared: Globals) -> Floats:
+    shares = np.concatenate(list(held.run(infer_shares, shared)), dtype=np.float64)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def gathered_moments(held: HeldBlocks, responses: Responses, least_groups: int) -> GroupMoments:
+    n_groups = max(least_groups, int(responses.group.max(initial=-1)) + 1)
+    word_shares = np.concatenate(list(held.run(response_shares, None)))
+    return GroupMoments.of(word_shares, responses.value, responses.group, n_groups)

@@ -1,0 +1,88 @@
+"""Running a pure step over fixed blocks, with results that do not depend on who runs it."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import repeat
+from typing import Any, Protocol, TypeVar, runtime_checkable
+
+from threadpoolctl import ThreadpoolController
+
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
+
+Step = Callable[[Any, Shared, Any], tuple[Any, Result]]
+"""A pure, picklable `step(block, shared, state) -> (state, result)`. The first state is None."""
+
+
+class HeldBlocks(Protocol):
+    """Blocks and their states, wherever they are kept."""
+
+    def run(self, step: Step[Shared, Result], shared: Shared) -> Iterator[Result]:
+        """Apply the step to each block, keep the new states, and yield the results in order."""
+
+
+@runtime_checkable
+class BlockExecutor(Protocol):
+    """What a cluster implements to keep blocks and states on its workers between steps."""
+
+    def hold(self, blocks: Sequence[Any]) -> HeldBlocks: ...
+
+
+class _LocalBlocks:
+    def __init__(self, blocks: Sequence[Any], executor: Executor) -> None:
+        self._blocks = blocks
+        self._states: list[Any] = [None] * len(blocks)
+        self._executor = executor
+
+    def run(self, step: Step[Shared, Result], shared: Shared) -> Iterator[Result]:
+        outcomes = self._executor.map(step, self._blocks, repeat(shared), self._states)
+        for index, (state, result) in enumerate(outcomes):
+            self._states[index] = state
+            yield result
+
+
+@contextmanager
+def holding(
+    blocks: Sequence[Any], executor: Executor | BlockExecutor | None
+) -> Iterator[HeldBlocks]:
+    """Hand the blocks to the executor, by default one thread for each core."""
+    if executor is None:
+        with ThreadPoolExecutor(_usable_cores()) as threads:
+            yield _LocalBlocks(blocks, threads)
+    elif isinstance(executor, BlockExecutor):
+        yield executor.hold(blocks)
+    else:
+        yield _LocalBlocks(blocks, executor)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
+_blas = cache(ThreadpoolController)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS on one thread, since its rounding varies with their number. Also a decorator.
+
+    The limit belongs to the process, so only the last of several callers to leave lifts it.
+    """
+    with _blas_lock:
+        first = _blas_limits[0] if _blas_limits else _blas().limit(limits=1, user_api="blas")
+        _blas_limits.append(first)
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop()
+            if not _blas_limits:
+                first.restore_original_limits()

@@ -1,0 +1,98 @@
+"""A fitted model as one Parquet file.
+
+A model is a dataclass of arrays, numbers and further dataclasses. Each array or number is a row:
+its dotted `name`, NumPy `dtype`, `shape`, and `data` in C order. The file's metadata name the
+model and its format version.
+"""
+
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mlstm_core.errors import ModelInputError
+
+Model = TypeVar("Model")
+
+_COLUMNS = {
+    "name": pa.string(),
+    "dtype": pa.string(),
+    "shape": pa.list_(pa.int64()),
+    "data": pa.large_binary(),
+}
+
+
+def save_model(model: object, path: str | os.PathLike[str], format_version: int) -> None:
+    """Write the model. A file already at `path` is replaced only once the new one is whole."""
+    rows = [
+        {"name": name, "dtype": array.dtype.str, "shape": array.shape, "data": array.tobytes()}
+        for name, array in _arrays(model, "")
+    ]
+    metadata = {"model": type(model).__name__, "format_version": str(format_version)}
+    table = pa.Table.from_pylist(rows, pa.schema(_COLUMNS, metadata))
+    unfinished = Path(path).with_name(f".{uuid.uuid4().hex}.unfinished")
+    try:
+        pq.write_table(
+            table,
+            unfinished,
+            use_dictionary=False,
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def load_model(kind: type[Model], path: str | os.PathLike[str], format_version: int) -> Model:
+    """Read a model of class `kind` that was saved in `format_version`."""
+    with Path(path).open("rb") as file:
+        try:
+            table = pq.ParquetFile(file, page_checksum_verification=True).read()
+        except (pa.ArrowException, OSError) as error:
+            raise ModelInputError(f"{path} is damaged or not a saved model: {error}") from None
+    metadata = table.schema.metadata or {}
+    if metadata.get(b"model") != kind.__name__.encode():
+        raise ModelInputError(f"{path} does not hold a saved {kind.__name__}")
+    if (found := int(metadata[b"format_version"])) != format_version:
+        raise ModelInputError(
+            f"{path} has format version {found}, and this release reads {format_version}. "
+            "Upgrade mlstm to open it."
+        )
+    arrays = {
+        row["name"]: np.frombuffer(row["data"], row["dtype"]).reshape(row["shape"])
+        for row in table.to_pylist()
+    }
+    return _build(kind, arrays, "")
+
+
+def freeze(model: object) -> None:
+    """Make all of the model's arrays read-only."""
+    for _, array in _arrays(model, ""):
+        array.flags.writeable = False
+
+
+def _arrays(model: Any, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
+    for field in fields(model):
+        value = getattr(model, field.name)
+        if is_dataclass(value):
+            yield from _arrays(value, f"{prefix}{field.name}.")
+        else:
+            yield prefix + field.name, np.asarray(value)
+
+
+def _build(kind: type[Model], arrays: Mapping[str, np.ndarray], prefix: str) -> Model:
+    values = {}
+    for name, hint in get_type_hints(kind).items():
+        if isinstance(hint, type) and is_dataclass(hint):
+            values[name] = _build(hint, arrays, f"{prefix}{name}.")
+        else:
+            array = arrays[prefix + name]
+            values[name] = array if array.ndim else array.item()
+    return kind(**values)

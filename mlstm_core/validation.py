@@ -1,0 +1,145 @@
+"""Checks of what users pass in. Each returns the one form that the models work on."""
+
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from mlstm_core.arrays import Floats, Integers
+from mlstm_core.errors import ModelInputError
+
+MAX_TOPICS = 1000
+MAX_GROUPS = 100_000
+MAX_COUNT = 1e9
+MIN_COUNT = 1e-9
+"""Smaller counts are taken as zero."""
+MAX_MAGNITUDE = 1e30
+"""Beyond it, the square of a covariate or a response is not safe to work with."""
+
+
+class Responses(NamedTuple):
+    """One entry for each observed response, sorted by document."""
+
+    doc: Integers
+    group: Integers
+    value: Floats
+
+
+def check_whole_number(value: object, name: str, least: int, most: float = np.inf) -> None:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise ModelInputError(f"{name} must be a whole number, not {value!r}")
+    check_number(value, name, least, most)
+
+
+def check_number(value: object, name: str, least: float, most: float = np.inf) -> None:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        limits = f"at least {least}" if most == np.inf else f"from {least} to {most}"
+        raise ModelInputError(f"{name} must be a number {limits}, not {value!r}")
+
+
+def checked_counts(counts: Any, n_words: int | None = None) -> sparse.csr_array:
+    """Documents by words as canonical float32 CSR. The caller's matrix is never changed."""
+    try:
+        matrix = sparse.csr_array(counts if sparse.issparse(counts) else np.asarray(counts, float))
+        matrix.check_format()
+    except (TypeError, ValueError) as error:
+        raise ModelInputError(f"counts must be a matrix of documents by words: {error}") from None
+    if matrix.ndim != 2:
+        raise ModelInputError(f"counts has shape {matrix.shape}; expected (documents, words)")
+    if n_words is not None and matrix.shape[1] != n_words:
+        raise ModelInputError(
+            f"counts has {matrix.shape[1]} columns; expected the fit's {n_words} words, "
+            "in their order. Leave out words that the fit's vocabulary lacks."
+        )
+    least, most = (matrix.data.min(), matrix.data.max()) if matrix.nnz else (1, 1)
+    if matrix.dtype.kind == "c" or not 0 <= least <= most <= MAX_COUNT:
+        raise ModelInputError(
+            f"counts must be from 0 to {MAX_COUNT:.0e}, neither negative nor NaN; "
+            f"found values from {least} to {most}"
+        )
+    data = matrix.data.astype(np.float32, copy=False)
+    matrix = sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+    if least < MIN_COUNT or not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.data[matrix.data < MIN_COUNT] = 0
+        matrix.eliminate_zeros()
+    return matrix
+
+
+def check_capacity(counts: sparse.csr_array, n_topics: int) -> None:
+    """Refuse more topics than there are documents or words to tell them apart."""
+    used = np.zeros(counts.shape[1], bool)
+    used[counts.indices] = True
+    n_documents, n_words = np.count_nonzero(np.diff(counts.indptr)), np.count_nonzero(used)
+    if n_topics > min(n_documents, n_words):
+        raise ModelInputError(
+            f"n_topics is {n_topics}, but counts has only {n_documents} documents with words "
+            f"and {n_words} distinct words. Ask for fewer topics, or bring more text."
+        )
+
+
+def checked_covariates(
+    covariates: ArrayLike | None, n_documents: int, n_columns: int | None = None
+) -> Floats:
+    """(D, P), with P = 0 for None."""
+    if covariates is None:
+        return np.empty((n_documents, 0))
+    values = checked_values(covariates, "covariates")
+    if values.ndim != 2 or len(values) != n_documents or n_columns not in (None, values.shape[1]):
+        expected = f"({n_documents}, {'P' if n_columns is None else n_columns})"
+        raise ModelInputError(
+            f"covariates has shape {values.shape}; expected {expected}, a row for each document"
+        )
+    return values
+
+
+def checked_values(values: Any, name: str) -> Floats:
+    """Finite numbers of any shape."""
+    try:
+        array = np.asarray(values.toarray() if sparse.issparse(values) else values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise ModelInputError(f"{name} must hold numbers: {error}") from None
+    usable = np.abs(np.atleast_1d(array)) <= MAX_MAGNITUDE
+    if not usable.all():
+        raise ModelInputError(
+            f"{name} holds NaN, infinity or a value beyond {MAX_MAGNITUDE:.0e}, first in row "
+            f"{np.argwhere(~usable)[0, 0]}. Fill it in, or leave that row out."
+        )
+    return array
+
+
+def checked_labels(
+    labels: ArrayLike, name: str, length: int, *, least: int = 0, below: int = MAX_GROUPS
+) -> Integers:
+    """`length` whole numbers, such as groups or periods, from `least` up to `below`."""
+    values = checked_values(labels, name)
+    if values.shape != (length,):
+        raise ModelInputError(f"{name} has shape {values.shape}; expected ({length},)")
+    wrong = (values != np.floor(values)) | (values < least) | (values >= below)
+    if wrong.any():
+        raise ModelInputError(
+            f"{name} must hold whole numbers from {least} to {below - 1}; "
+            f"found {values[wrong][0]:g}"
+        )
+    return values.astype(np.int64)
+
+
+def checked_responses(responses: Any, n_documents: int, n_groups: int | None) -> Responses:
+    """From None or (doc, group, value)."""
+    if n_groups is not None:
+        check_whole_number(n_groups, "n_groups", 0, MAX_GROUPS)
+    try:
+        doc, group, value = ([], [], []) if responses is None else responses
+    except (TypeError, ValueError):
+        raise ModelInputError("responses must be three arrays: (doc, group, value)") from None
+    value = checked_values(value, "responses: value")
+    if value.ndim != 1:
+        raise ModelInputError(f"responses: value has shape {value.shape}; expected one dimension")
+    doc = checked_labels(doc, "responses: doc", len(value), below=n_documents)
+    below = MAX_GROUPS if n_groups is None else n_groups
+    group = checked_labels(group, "responses: group", len(value), below=below)
+    order = np.lexsort((group, doc))
+    return Responses(doc[order], group[order], value[order])
