@@ -139,7 +139,7 @@ class MLSTMFit:
 
     def share_variance(self, doc_topic: Floats, lengths: ArrayLike) -> Floats:
         """(D, K) posterior variances of text-only shares, for documents of so many words."""
-        lengths = np.minimum(lengths, self.max_length)[:, None]
+        lengths = np.minimum(np.asarray(lengths), self.max_length)[:, None]
         variance = logit_variance(self.text_prior, doc_topic, lengths)
         # The delta method through the softmax, within what a share from 0 to 1 can have.
         weighted = doc_topic**2 * variance
