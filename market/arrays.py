@@ -1,11 +1,14 @@
 """Array types, and the two shapes of daily data: long tables and day-by-stock panels."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from market.errors import MarketDataError
 
@@ -59,3 +62,10 @@ def summing(group: Integers, n_groups: int) -> sparse.csr_array:
     """The matrix whose product with rows adds them up by `group`."""
     rows = np.arange(len(group))
     return sparse.csr_array((np.ones(len(group)), (group, rows)), shape=(n_groups, len(group)))
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """On a busy machine, thousands of small products run ten times slower with BLAS's threads."""
+    with threadpool_limits(1, "blas"):
+        yield

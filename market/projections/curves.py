@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, Integers
+from market.arrays import Floats, Integers, one_blas_thread
 from market.news_days import NewsDays
 from market.progress import Progress, silent
 from market.projections.placebo import PLACEBOS, Placebos, choose_shifts, placebo_band
@@ -16,6 +16,7 @@ from market.significance import Estimates
 MIN_EVENTS = 20
 
 
+@one_blas_thread()
 def impulse_responses(
     news: NewsDays,
     returns: pd.DataFrame,

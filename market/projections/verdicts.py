@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, Integers
+from market.arrays import Floats, Integers, one_blas_thread
 from market.news_days import NewsDays
 from market.projections.study import HORIZON, pooled_study
 from market.significance import FALSE_DISCOVERY_RATE, Estimates, q_values
@@ -22,6 +22,7 @@ SUMMARIES = {
 }
 
 
+@one_blas_thread()
 def verdicts(
     news: NewsDays,
     returns: pd.DataFrame,

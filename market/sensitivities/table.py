@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, require_columns, to_panels
+from market.arrays import Floats, one_blas_thread, require_columns, to_panels
 from market.errors import MarketDataError
 from market.news_days import NewsDays
 from market.sensitivities.hierarchy import Hierarchy
@@ -14,6 +14,7 @@ from market.significance import FALSE_DISCOVERY_RATE, Estimates, q_values
 MEASURES = ["response", "log_response"]
 
 
+@one_blas_thread()
 def estimate_sensitivities(
     news: NewsDays,
     responses: pd.DataFrame,
