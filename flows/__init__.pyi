@@ -1,2 +1,3 @@
 from .config.loading import load_config as load_config
 from .pipeline.run import run_pipeline as run_pipeline
+from .results import load_results as load_results

@@ -1,10 +1,38 @@
-"""The report."""
+"""The report, and the tables that it reads."""
 
-from flows.graph.declaration import File, Stage
+from flows.graph import inference, market, model, text
+from flows.graph.declaration import File, Stage, Table
+from flows.graph.nightly import WATCH_LIST
 
 REPORT = File("report.html", published=True)
 
-OPTIONAL_TABLES = ()
+OPTIONAL_TABLES: tuple[Table, ...] = (WATCH_LIST,)
 """What the optional sections read."""
 
-STAGES: tuple[Stage, ...] = ()
+STAGES = (
+    Stage(
+        "report",
+        inputs=(
+            text.ARTICLES,
+            text.DROPPED,
+            text.STOCKS,
+            text.COVERAGE,
+            text.DICTIONARY,
+            market.RESPONSES,
+            market.PRICE_PROBLEMS,
+            model.TOPICS,
+            model.TOPIC_WORDS,
+            model.ARTICLE_TOPICS,
+            model.TYPICAL_ARTICLES,
+            model.TOPIC_CORRELATIONS,
+            model.FIT_TRACE,
+            model.INDUSTRY_EFFECTS,
+            inference.SENSITIVITIES,
+            inference.IMPULSE_RESPONSES,
+            inference.VERDICTS,
+        ),
+        optional_inputs=OPTIONAL_TABLES,
+        outputs=(REPORT,),
+        settings=("config",),
+    ),
+)

@@ -1,0 +1,1 @@
+"""`mlstm export`: the figures and tables of a run, for papers and spreadsheets."""

@@ -1,0 +1,46 @@
+"""Writes every figure and the workbook into a folder."""
+
+from pathlib import Path
+
+import matplotlib as mpl
+import matplotlib_fontja
+
+from flows.export.figures import FIGURES
+from flows.export.workbook import write_workbook
+from flows.report.language import phrases
+from flows.results import Results
+
+DEFAULT_STOCKS = 20
+MAX_STOCKS = 120
+FORMATS = ("png", "pdf")
+STYLE = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "figure.labelsize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,  # Embedded as TrueType, so the text can be searched and copied.
+    "text.parse_math": False,  # Two dollar signs in a name are not mathematics.
+}
+
+
+def export_results(results: Results, folder: Path) -> list[Path]:
+    """Figures by stock show those of `report.stocks`, or else the most covered."""
+    chosen = results.stocks[results.stocks["chosen"]].head(MAX_STOCKS)
+    stocks = chosen if len(chosen) else results.stocks.head(DEFAULT_STOCKS)
+    folder.mkdir(parents=True, exist_ok=True)
+    written = []
+    with mpl.rc_context(STYLE):
+        matplotlib_fontja.japanize()
+        for draw in FIGURES:
+            figure = draw(results, stocks)
+            if results.settings.simulated:
+                figure.text(0.005, 0.005, phrases(results.language)["simulated"], color="#8a6500")
+            for suffix in FORMATS:
+                written.append(folder / f"{draw.__name__}.{suffix}")
+                figure.savefig(written[-1])
+                figure.set_layout_engine("none")  # The layout is slow, and now known.
+    written.append(folder / "tables.xlsx")
+    write_workbook(results, stocks["ticker"].tolist(), written[-1])
+    return written

@@ -1,0 +1,57 @@
+"""One pass over the articles: what each is mostly about, and whose it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from flows.graph.model import ARTICLE_TOPICS
+from flows.graph.text import ARTICLES
+from flows.stages.interface import Inputs
+
+# A shorter corpus has too few months to draw, so its shares are by week.
+MIN_DAYS_FOR_MONTHS = 365
+
+
+@dataclass(frozen=True)
+class ArticleIndex:
+    """`articles` has date, topic (the largest) and share, row for row with `headlines`.
+
+    `mentions` has those for each stock (a place in the list given) and article (a row).
+    `shares` is the mean share of each topic, periods by topics.
+    """
+
+    articles: pd.DataFrame
+    headlines: pa.ChunkedArray
+    mentions: pd.DataFrame
+    shares: pd.DataFrame
+
+
+def index_articles(inputs: Inputs, tickers: pd.Series) -> ArticleIndex:
+    table = inputs.arrow(ARTICLES, ["date", "headline", "tickers"])
+    dates = table["date"].to_pandas()
+    is_long = (dates.max() - dates.min()).days >= MIN_DAYS_FOR_MONTHS
+    periods = dates.dt.to_period("M" if is_long else "W").dt.start_time
+
+    leading, sums, done = [], [], 0
+    for block in inputs.blocks(ARTICLE_TOPICS):
+        shares = block.drop(columns="article_id").to_numpy()
+        leading.append(pd.DataFrame({"topic": shares.argmax(axis=1), "share": shares.max(axis=1)}))
+        period = periods[done : done + len(block)].to_numpy()
+        sums.append(pd.DataFrame(shares).groupby(period).sum())
+        done += len(block)
+    articles = pd.concat(leading, ignore_index=True).assign(date=dates)
+    totals = pd.concat(sums).groupby(level=0).sum()
+
+    tagged = table["tickers"].combine_chunks()
+    rows = pc.list_parent_indices(tagged).to_numpy()
+    stock = pc.index_in(tagged.flatten(), pa.array(tickers.tolist(), pa.string()))
+    mentions = articles.iloc[rows].assign(article=rows, stock=np.asarray(stock.fill_null(-1)))
+    return ArticleIndex(
+        articles=articles,
+        headlines=table["headline"],
+        mentions=mentions[mentions["stock"] >= 0].reset_index(drop=True),
+        shares=totals.div(totals.sum(axis=1), axis=0),
+    )

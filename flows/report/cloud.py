@@ -1,0 +1,47 @@
+"""The layout of a word cloud, for the page and for exported figures alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+import numpy as np
+
+WIDTH, HEIGHT = 400, 220
+CLOUD_WORDS = 30
+LARGEST, SMALLEST = 52, 12
+# In ems, with room for the widest of the usual fonts.
+NARROW_LETTER, LINE_HEIGHT, GAP = 0.6, 1.12, 5
+
+_STEPS = np.sqrt(np.linspace(0, 1, 900))
+_TURNS = 2 * np.pi * 22 * _STEPS
+_SPIRAL = np.array([WIDTH * np.cos(_TURNS), HEIGHT * np.sin(_TURNS)]) * 0.6 * _STEPS
+
+
+class PlacedWord(NamedTuple):
+    """`x` and `y` are the word's middle, measured from the middle of the cloud."""
+
+    word: str
+    x: float
+    y: float
+    size: float
+
+
+def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
+    """Put each word, heaviest first, at the first free place on a spiral. Area follows weight."""
+    placed: list[PlacedWord] = []
+    boxes = np.empty((0, 4))
+    x, y = _SPIRAL
+    for word, weight in zip(words[:CLOUD_WORDS], weights, strict=False):
+        ems = sum(1 if east_asian_width(letter) in "WFA" else NARROW_LETTER for letter in word)
+        size = max(SMALLEST, min(LARGEST * (weight / weights[0]) ** 0.5, 0.8 * WIDTH / ems))
+        reach_x, reach_y = (size * ems + GAP) / 2, size * LINE_HEIGHT / 2
+        other_x, other_y, other_reach_x, other_reach_y = boxes.T[:, :, None]
+        overlaps = abs(x - other_x) < reach_x + other_reach_x
+        overlaps &= abs(y - other_y) < reach_y + other_reach_y
+        inside = (abs(x) + reach_x <= WIDTH / 2) & (abs(y) + reach_y <= HEIGHT / 2)
+        free = inside & ~overlaps.any(axis=0)
+        if free.any():
+            at = free.argmax()
+            boxes = np.vstack([boxes, [x[at], y[at], reach_x, reach_y]])
+            placed.append(PlacedWord(word, *(round(float(n), 1) for n in (x[at], y[at], size))))
+    return placed

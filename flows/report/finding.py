@@ -1,0 +1,45 @@
+"""The run's answer in two sentences."""
+
+import pandas as pd
+
+from flows.report.language import Language, phrases
+
+NAMED = 3
+
+
+def pooled_results(
+    topics: pd.DataFrame, sensitivities: pd.DataFrame, verdicts: pd.DataFrame
+) -> pd.DataFrame:
+    """Each topic with its pooled sensitivity and its verdict, the largest sensitivity first."""
+    pooled = sensitivities[sensitivities["ticker"].isna()].drop(columns="ticker")
+    verdict = verdicts[["topic", "verdict", "q_value", "horizon", "estimate", "n_events"]].rename(
+        columns={"q_value": "verdict_q_value", "estimate": "excess_drift"}
+    )
+    results = topics.merge(pooled, on="topic").merge(verdict, on="topic")
+    return results.sort_values("estimate", ascending=False, ignore_index=True)
+
+
+def finding(pooled: pd.DataFrame, language: Language) -> str:
+    """What moves trading, and what prices do next, from `pooled_results`."""
+    say = phrases(language)
+
+    def listed(rows: pd.DataFrame) -> str:
+        names = [say["quoted"].format(name=name) for name in rows["name"][:NAMED]]
+        return say["list_separator"].join(names)
+
+    movers = pooled[pooled["finding"] & (pooled["estimate"] > 0)]
+    sentences = [say["found_movers" if len(movers) else "found_none"].format(topics=listed(movers))]
+    for verdict in ("continue", "reverse"):
+        if len(rows := pooled[pooled["verdict"] == verdict]):
+            sentences.append(say[f"found_{verdict}"].format(topics=listed(rows)))
+    if len(sentences) == 1:
+        tested = (pooled["verdict"] != "untested").any()
+        sentences.append(say["found_no_drift" if tested else "found_untested"])
+    return say["sentence_separator"].join(sentences)
+
+
+def describe_run(dates: pd.Series, n_stocks: int, n_topics: int, language: Language) -> str:
+    """The size and span of a run, from its articles' dates."""
+    return phrases(language)["subtitle"].format(
+        articles=len(dates), stocks=n_stocks, topics=n_topics, first=dates.min(), last=dates.max()
+    )

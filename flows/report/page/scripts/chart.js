@@ -1,0 +1,155 @@
+// Line, band and bar charts. BokehJS draws them and is given numbers alone: legends, axis
+// titles and read-outs are our own elements, so that users' text is never parsed as markup.
+
+// Okabe and Ito's colours, which colour-blind readers tell apart.
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000", "#8c7a00"];
+const GREY = "#7b8794";
+const CHART_HEIGHT = 250;
+const LIBRARY_READY = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+const drawnCharts = new Map();
+
+/**
+ * `x` holds numbers or ISO dates. A layer has a `name` and a `colour`, and one or both of `y` and
+ * `lower` with `upper`; it may be `thin` or `bars`. `marks` are numbered points, as [place, y].
+ */
+function chart(spec) {
+  const { layers, xLabel, yLabel } = spec;
+  const plot = h(".plot", { role: "img", "aria-label": `${yLabel} / ${xLabel}` });
+  plot.style.height = `${CHART_HEIGHT}px`;
+  LIBRARY_READY.then(() => plot.isConnected && drawChart(plot, spec));
+  const key = ({ name, colour, y }) =>
+    h("li", h(`i.key.${y ? "solid" : "area"}`, { style: `color:${colour}` }), name);
+  const named = layers.filter((layer) => layer.name);
+  return h(
+    "figure.chart",
+    h(".axis-title", yLabel),
+    plot,
+    h(".axis-title.across", xLabel),
+    named.length > 1 && h("ul.legend", named.map(key)),
+  );
+}
+
+async function drawChart(plot, spec) {
+  const isTime = typeof spec.x[0] === "string";
+  const x = isTime ? spec.x.map((day) => Date.parse(day.slice(0, 10))) : spec.x;
+  const figure = Bokeh.Plotting.figure({
+    height: CHART_HEIGHT,
+    sizing_mode: "stretch_width",
+    x_axis_type: isTime ? "datetime" : "linear",
+    output_backend: "svg",
+    outline_line_color: null,
+    toolbar_location: null,
+    tools: [],
+    context_menu: null,
+    min_border_right: 24,
+  });
+  figure.x_range.range_padding = 0.02;
+  styleAxes(figure, x, isTime, spec.percent);
+  if (spec.reference != null) {
+    figure.line([x[0], x.at(-1)], [spec.reference, spec.reference], { line_color: GREY });
+  }
+  for (const layer of spec.layers) if (layer.lower) drawBand(figure, x, layer);
+  for (const layer of spec.layers) if (layer.y) drawValues(figure, x, layer);
+  if (spec.marks?.length) drawMarks(figure, x, spec.marks);
+
+  const view = await Bokeh.Plotting.show(figure, plot);
+  await view.ready;
+  drawnCharts.set(plot, view);
+  addReadout(plot, view, x, spec);
+  plot.classList.add("drawn");
+}
+
+function styleAxes(figure, x, isTime, isPercent) {
+  const [across, up] = [figure.xaxes[0], figure.yaxes[0]];
+  for (const axis of [across, up]) {
+    axis.setv({
+      axis_line_color: null,
+      major_tick_line_color: null,
+      minor_tick_line_color: null,
+      major_label_text_color: "#52606d",
+      major_label_text_font: "sans-serif",
+      major_label_text_font_size: "12px",
+    });
+  }
+  figure.xgrids[0].grid_line_color = null;
+  figure.ygrids[0].grid_line_color = "#e9edf1";
+  across.ticker.desired_num_ticks = 5;
+  if (isTime) {
+    const [days, months] = ["%m-%d", "%Y-%m"];
+    across.formatter.setv({ hours: days, days, months, years: "%Y", context: null });
+  } else if (x.every(Number.isInteger)) across.ticker.min_interval = 1;
+  if (isPercent) up.formatter = new Bokeh.NumeralTickFormatter({ format: "0.[00]%" });
+  else up.formatter.use_scientific = false;
+}
+
+const withGaps = (values) => values.map((value) => value ?? NaN);
+
+function drawBand(figure, x, { lower, upper, colour }) {
+  const known = (values) => values.filter((_, at) => lower[at] != null && upper[at] != null);
+  const style = { fill_color: colour, fill_alpha: 0.18 };
+  figure.varea({ x: known(x), y1: known(lower), y2: known(upper), ...style });
+}
+
+function drawValues(figure, x, { y, colour, bars, thin }) {
+  if (bars) {
+    const gap = x.slice(1).reduce((least, next, at) => Math.min(least, next - x[at]), Infinity);
+    const width = 0.8 * (x.length > 1 ? gap : 1);
+    figure.vbar({ x, top: withGaps(y), width, fill_color: colour, line_color: null });
+    return;
+  }
+  figure.line(x, withGaps(y), { line_color: colour, line_width: thin ? 1.25 : 2 });
+  // A value between two gaps has no line to show it.
+  const alone = (values) => values.filter((_, at) => y[at] != null && (y[at - 1] ?? y[at + 1]) == null);
+  if (alone(x).length) figure.scatter(alone(x), alone(y), { size: 5, color: colour });
+}
+
+function drawMarks(figure, x, marks) {
+  const [across, up] = [marks.map(([at]) => x[at]), marks.map(([, y]) => y)];
+  figure.scatter(across, up, { size: 18, fill_color: COLOURS[1], line_color: "white" });
+  figure.text(across, up, marks.map((_, at) => String(at + 1)), {
+    text_align: "center",
+    text_baseline: "middle",
+    text_color: "white",
+    text_font_size: "11px",
+    text_font_style: "bold",
+  });
+}
+
+/** The values under the pointer. */
+function addReadout(plot, view, x, spec) {
+  const [cursor, readout] = [h(".cursor"), h(".readout")];
+  const format = spec.percent ? (value) => percent(value, 2) : fixed;
+  const line = ({ name, y, lower, upper }, at) =>
+    h("div", name && `${name}: `, y && h("b", format(y[at]), " "),
+      lower && interval(lower[at], upper[at], format));
+  plot.append(cursor, readout);
+  plot.addEventListener("pointermove", (event) => {
+    const scale = view.frame.x_scale;
+    const pointed = scale.invert(event.clientX - plot.getBoundingClientRect().left);
+    const distance = (at) => Math.abs(x[at] - pointed);
+    const at = x.reduce((best, _, next) => (distance(next) < distance(best) ? next : best), 0);
+    const left = scale.compute(x[at]);
+    cursor.style.left = `${left}px`;
+    readout.style.cssText = left < plot.clientWidth / 2 ? "right:0" : "left:3.5rem";
+    const shown = spec.layers.slice(0, COLOURS.length);
+    fill(readout, h("b", spec.x[at]), shown.map((layer) => line(layer, at)));
+  });
+}
+
+function releaseRemovedCharts() {
+  for (const [plot, view] of drawnCharts) {
+    if (plot.isConnected) continue;
+    view.model.document.clear();
+    drawnCharts.delete(plot);
+  }
+}
+
+// A chart has no time to redraw at the paper's width, so a copy that scales is printed.
+addEventListener("beforeprint", () => {
+  for (const [plot, view] of drawnCharts) {
+    const copy = view.export("svg").ctx.get_svg().cloneNode(true);
+    copy.setAttribute("viewBox", `0 0 ${view.bbox.width} ${view.bbox.height}`);
+    plot.parentNode.querySelector(".printed")?.remove();
+    plot.after(h(".printed", copy));
+  }
+});

@@ -1,0 +1,88 @@
+// The first screen, and the watch list in full.
+
+const FIRST_TOPICS = 5;
+const FIRST_STOCKS = 3;
+const FIRST_WATCHED = 5;
+const WATCHED = DATA.watch_list && rowsOf(DATA.watch_list);
+
+function overviewView() {
+  const drifting = RANKED.slice(FIRST_TOPICS).filter(({ verdict }) => verdict in VERDICT_SIGNS);
+  const shown = [...RANKED.slice(0, FIRST_TOPICS), ...drifting.slice(0, FIRST_TOPICS)];
+  const bar = barScale(shown);
+  const movers = card(
+    say("movers"),
+    note(say("sensitivity_note")),
+    h(
+      ".movers",
+      h(".mover.labels", ["topic", "trading", "most_sensitive", "prices_next"].map((key) => h("div", say(key)))),
+      shown.map((topic) => moverRow(topic, bar)),
+    ),
+    h("a.more", { href: address("topics") }, say("all_topics", { count: TOPICS.length })),
+  );
+  return [
+    h("p.lead", DATA.finding),
+    DATA.warnings.map((warning) => h("p.warning", warning)),
+    WATCHED ? h(".with-aside", movers, watchCard()) : movers,
+    card(say("how_to_read"), evidenceNote(), note(say("excess_note")), note(say("not_causal"))),
+  ];
+}
+
+function moverRow(topic, bar) {
+  const stocks = topic.leading.slice(0, FIRST_STOCKS).map((ticker) => {
+    const { estimate, n_days } = sensitivitiesOf(STOCK.get(ticker))[topic.topic];
+    const figures = say("size_and_days", { size: signed(estimate), days: integer(n_days) });
+    return h("li", stockLink(ticker, topic.topic), h("span.note", figures));
+  });
+  return h(
+    ".mover",
+    h("div", h("strong", topicLink(topic.topic)), h("p.note.example", topic.typical.headline[0])),
+    h(
+      "div",
+      h(".measured", h("strong", `${signed(topic.estimate)}σ`), bar(topic)),
+      h("p.note", evidenceBadge(topic), " ", interval(topic.lower, topic.upper)),
+    ),
+    h("ul.leading", stocks),
+    h("div", verdictBadge(topic), note(verdictFigures(topic))),
+  );
+}
+
+function watchTitle() {
+  return WATCHED.length ? say("watch_for", { date: WATCHED[0].date }) : say("watch");
+}
+
+function watchCard() {
+  const item = (row) =>
+    h(
+      "li",
+      h(".between", stockLink(row.ticker), h("strong", `${signed(row.expected_response)}σ`)),
+      h("p.note.example", row.headlines[0]),
+    );
+  return card(
+    watchTitle(),
+    note(say(WATCHED.length ? "watch_note" : "watch_empty")),
+    h("ol.watched", WATCHED.slice(0, FIRST_WATCHED).map(item)),
+    WATCHED.length > 0 && h("a.more", { href: address("watch") }, say("all_watched", { count: WATCHED.length })),
+  );
+}
+
+function watchView() {
+  if (!WATCHED.length) return card(watchTitle(), note(say("watch_empty")));
+  const rows = WATCHED.map((row) => ({ ...row, estimate: row.expected_response }));
+  const news = (row) => [topicLink(row.top_topic), row.headlines.map(note)];
+  return card(
+    watchTitle(),
+    note(say("watch_note")),
+    note(say("watch_as_of", { moment: WATCHED[0].as_of })),
+    table(
+      rows,
+      [
+        { label: say("stock"), style: "name", value: (row) => row.ticker, cell: (row) => stockLink(row.ticker) },
+        ...estimateColumns(say("expected_trading"), rows),
+        numberColumn(say("news_effect"), (row) => row.news_effect, signed),
+        numberColumn(say("articles"), (row) => row.n_articles, integer),
+        { label: say("topic_and_headlines"), style: "long", cell: news },
+      ],
+      50,
+    ),
+  );
+}

@@ -1,0 +1,89 @@
+// Every topic, and one topic.
+
+const CLOUD_BOX = "-200 -110 400 220"; // WIDTH and HEIGHT in cloud.py, about the middle.
+
+function wordCloud({ cloud }) {
+  const word = ([text, x, y, size], rank) =>
+    svg("text", { x, y, "font-size": size, class: rank < 3 ? "first" : rank < 10 && "next" }, text);
+  return svg("svg", { class: "cloud", viewBox: CLOUD_BOX }, cloud.map(word));
+}
+
+function topicsView() {
+  const tile = (topic) =>
+    h("a.card.tile", { href: address("topics", topic.topic) }, h("h3", h("span.code", topic.topic), " ", topic.name), wordCloud(topic));
+  const columnList = [
+    topicColumn(),
+    numberColumn(say("share"), (row) => row.share, percent),
+    ...sensitivityColumns(RANKED),
+    verdictColumn,
+  ];
+  return [
+    card(say("pooled_sensitivities"), note(say("sensitivity_note")), table(RANKED, columnList, 15), evidenceNote()),
+    h(".gallery", RANKED.map(tile)),
+  ];
+}
+
+function topicView(topic) {
+  const choices = RANKED.map((other) => [other.topic, topicName(other.topic)]);
+  const open = (number) => (location.hash = address("topics", number));
+  const stocks = topic.leading.map((ticker) => sensitivitiesOf(STOCK.get(ticker))[topic.topic]);
+  const stockColumn = {
+    label: say("stock"),
+    style: "name",
+    value: (row) => row.ticker,
+    cell: (row) => stockLink(row.ticker, topic.topic),
+  };
+  return [
+    heading([h("span.code", topic.topic), " ", topic.name], selector(say("topic"), choices, topic.topic, open)),
+    facts([
+      [say("share"), percent(topic.share)],
+      [say("pooled_sensitivity"), estimateFact(topic.estimate, topic.lower, topic.upper)],
+      [say("contrast"), estimateFact(topic.contrast, topic.contrast_lower, topic.contrast_upper)],
+      [say("second_measure"), estimateFact(topic.log_estimate, topic.log_lower, topic.log_upper)],
+      [say("evidence"), [evidenceBadge(topic), h("small", `q ${pValue(topic.q_value)}`)]],
+      [say("prices_next"), verdictBadge(topic)],
+    ]),
+    columns(wordsCard(topic), card(say("typical"), headlineList(rowsOf(topic.typical)))),
+    columns(shareCard(topic), relatedCard(topic)),
+    card(say("most_sensitive"), note(say("most_sensitive_note")), table(stocks, [stockColumn, ...sensitivityColumns(stocks)], 10)),
+    curveCards(POOLED, topic.topic),
+  ];
+}
+
+function estimateFact(estimate, lower, upper) {
+  return estimate == null ? MISSING : [`${signed(estimate)}σ`, h("small", interval(lower, upper))];
+}
+
+function wordsCard(topic) {
+  const probable = rowsOf(topic.words).map(({ word, probability }) =>
+    h("li", word, " ", h("small", percent(probability))),
+  );
+  return card(
+    say("words"),
+    wordCloud(topic),
+    h("h4", say("probable_words")),
+    h("ul.chips", probable),
+    h("h4", say("frex_words")),
+    h("ul.chips", topic.frex.map((word) => h("li", word))),
+  );
+}
+
+function shareCard({ shares }) {
+  return card(
+    say("share_over_time"),
+    chart({
+      x: DATA.periods,
+      layers: [{ y: shares, colour: COLOURS[0] }],
+      percent: true,
+      reference: 0,
+      xLabel: say("date"),
+      yLabel: say("share_axis"),
+    }),
+  );
+}
+
+function relatedCard({ related }) {
+  const rows = rowsOf(related).map((row) => ({ topic: row.topic_b, estimate: row.correlation }));
+  const correlation = barColumn(say("correlation"), rows, (row) => row, signed);
+  return card(say("related"), note(say("related_note")), table(rows, [topicColumn(), correlation]));
+}

@@ -1,0 +1,164 @@
+"""A finished run in a notebook: its tables by name, and summaries that print well."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+
+from flows.config.report import ReportSettings
+from flows.errors import UserError
+from flows.graph.catalog import PRODUCERS
+from flows.graph.declaration import Table
+from flows.graph.text import ARTICLES
+from flows.report.finding import describe_run, finding, pooled_results
+from flows.report.language import Language, phrases
+from flows.report.naming import named_topics, ordered_stocks
+from flows.stages.interface import Inputs
+from flows.workfolder.manifest import Manifest, read_manifest
+from preprocessing.tickers import canonical_ticker
+
+SUMMARY_ROWS = 10
+ESTIMATE = ["estimate", "lower", "upper", "q_value", "n_days"]
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """A title, a few sentences and small tables, as text in a terminal and as HTML in a notebook."""
+
+    title: str
+    text: str
+    tables: Mapping[str, pd.DataFrame]
+
+    def __repr__(self) -> str:
+        with pd.option_context("display.unicode.east_asian_width", True):
+            tables = [
+                f"{name}\n{table.to_string(index=False, float_format=_three_decimals)}"
+                for name, table in self.tables.items()
+            ]
+        return "\n\n".join([f"{self.title}\n{self.text}", *tables])
+
+    def _repr_html_(self) -> str:
+        tables = "".join(
+            f"<h4>{escape(name)}</h4>{table.to_html(index=False, float_format=_three_decimals)}"
+            for name, table in self.tables.items()
+        )
+        # The classes keep a notebook from reading two dollar signs in a headline as mathematics.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<h3>{escape(self.title)}</h3><p>{escape(self.text)}</p>{tables}</div>"
+        )
+
+
+def _three_decimals(value: float) -> str:
+    return f"{value:.3f}"
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """One snapshot. `results["sensitivities"]` reads a table, and `results.tables` names them."""
+
+    folder: Path
+    manifest: Manifest
+    settings: ReportSettings
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """The snapshot's tables, as a stage would be given them."""
+        tables = [each for each in PRODUCERS if each.filename in self.manifest.files]
+        return Inputs({table: self.folder / table.filename for table in tables})
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        return {each.name: each for each in self.inputs.paths if isinstance(each, Table)}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise UserError(
+                f"{self.folder} has no table '{name}'; a full `mlstm run` writes all that the "
+                f"config asks for. It has: {', '.join(self.tables)}."
+            )
+        return self.inputs.read(self.tables[name])
+
+    @property
+    def language(self) -> Language:
+        return self.settings.language or self.manifest.config["language"]
+
+    @cached_property
+    def topics(self) -> pd.DataFrame:
+        """Each topic's name, pooled sensitivity and verdict, the largest sensitivity first."""
+        named = named_topics(self["topics"], self.settings.topic_names)
+        return pooled_results(named, self["sensitivities"], self["verdicts"])
+
+    @cached_property
+    def stocks(self) -> pd.DataFrame:
+        """Those of `report.stocks` first, then the most covered."""
+        return ordered_stocks(self["stocks"], self.settings.stocks)
+
+    def summary(self) -> Summary:
+        say = phrases(self.language)
+        largest = self.topics[["topic", "name", *ESTIMATE, "verdict"]].head(SUMMARY_ROWS)
+        dates = self.inputs.read(ARTICLES, ["date"])["date"]
+        return self._summary(
+            describe_run(dates, len(self.stocks), len(self.topics), self.language),
+            finding(self.topics, self.language),
+            {say["pooled_sensitivities"]: largest},
+        )
+
+    def topic(self, number: int) -> Summary:
+        if number not in self.topics["topic"].to_numpy():
+            raise UserError(f"There is no topic {number}: they run to {len(self.topics) - 1}.")
+        say, own = phrases(self.language), f"topic == {int(number)}"
+        pooled = self.topics.query(own)
+        stocks = self.stocks[["ticker", "name"]].merge(self["sensitivities"].query(own))
+        stocks = stocks[stocks["n_days"] > 0].nlargest(SUMMARY_ROWS, "lower")
+        return self._summary(
+            f"{number} {pooled['name'].item()}",
+            ", ".join(self["topic_words"].query(own).nsmallest(SUMMARY_ROWS, "rank")["word"]),
+            {
+                say["pooled_sensitivity"]: pooled[[*ESTIMATE, "verdict"]],
+                say["most_sensitive"]: stocks[["ticker", "name", *ESTIMATE]],
+                say["typical"]: self["typical_articles"].query(own)[["date", "headline"]].head(),
+            },
+        )
+
+    def stock(self, ticker: str) -> Summary:
+        ticker = canonical_ticker(str(ticker))
+        found = self.stocks[self.stocks["ticker"] == ticker].fillna("")
+        if found.empty:
+            raise UserError(f"{ticker} is not in this run. `results.stocks` lists those that are.")
+        sensitivities = self["sensitivities"]
+        own = self.topics[["topic", "name"]].merge(sensitivities[sensitivities["ticker"] == ticker])
+        say = phrases(self.language)
+        return self._summary(
+            f"{ticker} {found['name'].item()}",
+            say["largest_note"],
+            {say["largest"]: own.nlargest(SUMMARY_ROWS, "estimate")[["topic", "name", *ESTIMATE]]},
+        )
+
+    def _summary(self, title: str, text: str, tables: Mapping[str, pd.DataFrame]) -> Summary:
+        mark = f"[{phrases(self.language)['simulated']}] " if self.settings.simulated else ""
+        return Summary(mark + title, text, tables)
+
+    def __repr__(self) -> str:
+        return repr(self._overview())
+
+    def _repr_html_(self) -> str:
+        return self._overview()._repr_html_()
+
+    def _overview(self) -> Summary:
+        """A run that stopped early has no findings, but must still print."""
+        if {"sensitivities", "verdicts"} <= set(self.tables):
+            return self.summary()
+        return self._summary(str(self.folder), ", ".join(self.tables), {})
+
+
+def load_results(workdir: str | Path) -> Results:
+    """The latest run of a work folder. A copy of its `latest/` will do as well."""
+    for folder in (Path(workdir) / "latest", Path(workdir)):
+        # Resolved now, so that a later run cannot swap some of the tables.
+        if manifest := read_manifest(snapshot := folder.resolve()):
+            return Results(snapshot, manifest, ReportSettings(**manifest.config["report"]))
+    raise UserError(f"{workdir} holds no results. Name the workdir of a finished `mlstm run`.")
