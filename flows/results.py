@@ -26,7 +26,7 @@ ESTIMATE = ["estimate", "lower", "upper", "q_value", "n_days"]
 
 @dataclass(frozen=True, repr=False)
 class Summary:
-    """A title, a few sentences and small tables, as text in a terminal and as HTML in a notebook."""
+    """A few sentences and small tables: text in a terminal, HTML in a notebook."""
 
     title: str
     text: str

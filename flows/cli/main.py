@@ -7,6 +7,7 @@ import typer
 
 from flows.cli.collect import collect
 from flows.cli.dictionary import build_neologd
+from flows.cli.export import export
 from flows.cli.run import run
 from flows.errors import EXPLAINED_ERRORS
 
@@ -17,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, collect, build_neologd):
+for command in (run, collect, build_neologd, export):
     app.command()(command)
 
 
