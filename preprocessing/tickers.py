@@ -9,10 +9,10 @@ from preprocessing.errors import InputError
 # Tokyo codes issued since 2024 may have a letter in the second or fourth place.
 _TOKYO = r"[1-9][0-9A-Z][0-9][0-9A-Z]"
 _TOKYO_SPELLING = re.compile(
-    rf"(?:(?:TYO|TSE|JPX|XTKS):)?({_TOKYO})(?:0|\.0)?(?:[.:\- ](?:T|JP|JT|TYO))?(?: EQUITY)?"
+    rf"(?:(?:TYO|TSE|JPX|XTKS): ?)?({_TOKYO})(?:0|\.0)?(?:[.:\- ](?:T|JP|JT|TYO))?(?: EQUITY)?"
 )
 _AMERICAN_SPELLING = re.compile(
-    r"(?:\$|(?:NYSE|NASDAQ|AMEX):)?([A-Z][A-Z./\-]*?)(?:\.(?:US|OQ|O|N)| U[SNW](?: EQUITY)?)?"
+    r"(?:\$|(?:NYSE|NASDAQ|AMEX): ?)?([A-Z][A-Z./\-]*?)(?:\.(?:US|OQ|O|N)| U[SNW](?: EQUITY)?)?"
 )
 _ANY_CODE = re.compile(r"[0-9A-Z^][0-9A-Z.:/&=_\-]{0,23}")
 _CODE_IN_CELL = re.compile(
@@ -64,6 +64,5 @@ def ticker_in_name(name: str) -> str | None:
         # 2019 is a valid code, but beside other words it is far more often a year.
         codes = {code for code in numbers if not _YEAR.fullmatch(code) or code == folded}
     if not codes:
-        spelt = folded if _CAPITALS_IN_NAME.fullmatch(folded) else name
-        codes = set(_CAPITALS_IN_NAME.findall(spelt)) - _NOT_CODES
+        codes = set(_CAPITALS_IN_NAME.findall(name)) - _NOT_CODES
     return canonical_ticker(codes.pop()) if len(codes) == 1 else None

@@ -14,7 +14,10 @@ _TICKER = (
     "ticker tickers symbol symbols code codes stock_code securities_code local_code ric "
     "証券コード 銘柄コード コード 会社コード 銘柄コード番号 ティッカー"
 )
-_DAY = "日付 日付け 年月日 取引日 営業日 trade_date trading_date day datetime timestamp 日時"
+_DAY = (
+    "日付 日付け 年月日 取引日 営業日 trade_date trading_date day datetime timestamp 日時 time "
+    "row_labels unnamed:0 index_level_0"
+)
 _CLOSE = "終値 closing_price close_price close/last px_last last c 株価 price"
 _VALUE = "売買代金 turnover_value traded_value value_traded dollar_volume va turnover"
 

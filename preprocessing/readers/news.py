@@ -38,6 +38,7 @@ NEWS_COLUMNS = [
 
 _LAST_MOMENT_OF_DAY = np.timedelta64(1, "D") - np.timedelta64(1, "us")
 _ID_BYTES = 10
+_TEXTS_AT_ONCE = 1000
 
 
 def stream_news(
@@ -142,7 +143,7 @@ def _read_prose(table: Table, column: str) -> pa.Array:
         f"is longer than {MAX_ARTICLE_CHARACTERS:,} characters. Shorten it, or remove the row",
     )
     # Line ends depend on what saved the file, and must not change an article or its id.
-    return pc.replace_substring_regex(text, r"\r\n?", "\n")
+    return pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
 
 
 def _read_ids(
@@ -159,19 +160,20 @@ def _read_ids(
         return ids
     derived = [
         hashlib.blake2b(
-            b"\0".join([b"%d" % moment, " ".join(sorted(codes)).encode(), *map(_utf8, texts)]),
+            b"\0".join([b"%d" % moment, " ".join(sorted(codes)).encode(), *texts]),
             digest_size=_ID_BYTES,
         ).hexdigest()
         for moment, codes, *texts in zip(
             published.array.asi8[missing],
             tickers[missing],
-            headline.filter(missing),
-            body.filter(missing),
+            _utf8(headline.filter(missing)),
+            _utf8(body.filter(missing)),
             strict=True,
         )
     ]
     return pc.replace_with_mask(ids, pa.array(missing), pa.array(derived, ids.type))
 
 
-def _utf8(text: pa.Scalar) -> pa.Buffer:
-    return text.as_buffer()
+def _utf8(texts: pa.Array) -> Iterator[bytes]:
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        yield from texts[start : start + _TEXTS_AT_ONCE].cast(pa.large_binary()).to_pylist()

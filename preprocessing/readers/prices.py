@@ -93,7 +93,15 @@ def _cut(table: Table, zone: Zone, through: date | None) -> tuple[Table, Times]:
 def _read_tickers(table: Table) -> tuple[list[str], NDArray[np.int32]]:
     if "ticker" in table:
         return table.parse_distinct("ticker", canonical_ticker)
-    ticker = next(filter(None, map(ticker_in_name, table.names)), None)
+    file, sheet, title = table.names
+    first_word = title.partition(" ")[0]
+    clues = (
+        file,
+        sheet,
+        first_word if first_word[:1].isdigit() else "",
+        file.upper() if file.isalpha() else "",
+    )
+    ticker = next(filter(None, map(ticker_in_name, clues)), None)
     if ticker is None:
         raise InputError(
             f"{table.source} has no ticker column, and its name does not show one stock. "

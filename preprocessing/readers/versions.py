@@ -26,9 +26,9 @@ def merge_versions(rows: pd.DataFrame, places: Places, bodies: BodyStore) -> pd.
     _check_one_article(repeated[repeated["is_own"]], places, bodies)
     for column in ("tickers", "keywords"):
         items: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for article, own in zip(repeated["article_id"].tolist(), repeated[column], strict=True):
+        for article, own in rows.loc[is_repeated, ["article_id", column]].to_numpy():
             items[article].update(dict.fromkeys(own))
-        latest[column] = pd.Series(map(tuple, items.values()), latest.index, dtype=object)
+        latest[column] = pd.Series(map(tuple, items.values()), list(items), dtype=object)
     return pd.concat([rows[~is_repeated], latest.reset_index()[rows.columns]])
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import get_args
 
 import numpy as np
@@ -18,7 +18,7 @@ from preprocessing.tables.date_text import (
     parse_clock,
     parse_datetime,
 )
-from preprocessing.tables.table import DateOrder, Table
+from preprocessing.tables.table import DateOrder, Table, try_cast
 
 Times = NDArray[np.datetime64]
 Zone = str | tzinfo
@@ -27,6 +27,7 @@ _ABSENT = np.iinfo(np.int64).min  # NaT
 _BLANKS = frozenset({"", "-", "nat", "nan", "null", "none", "n/a"})
 _MICROSECOND = timedelta(microseconds=1)
 _DAY_ZERO = datetime(1970, 1, 1)
+_EARLIEST, _TOO_LATE = np.datetime64(str(FIRST_YEAR)), np.datetime64(str(LAST_YEAR + 1))
 
 
 @dataclass(frozen=True)
@@ -62,16 +63,12 @@ def localise(wall: Times, zone: Zone) -> pd.DatetimeIndex:
 
 def read_times(table: Table, column: str) -> WrittenTimes:
     """Read a column of dates or times. Empty cells, and an absent column, give NaT."""
-    cells = table.cells.get(column, pa.nulls(len(table), pa.date32()))
-    if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        times = _from_typed(cells)
-        years = times.wall.astype("M8[Y]").astype(np.int64) + _DAY_ZERO.year
-        plausible = np.isnat(times.wall) | ((years >= FIRST_YEAR) & (years <= LAST_YEAR))
-        table.require(plausible, column, f"is outside {FIRST_YEAR} to {LAST_YEAR}. Correct it")
-        return times
-    order = table.style.date_order or _proven_order(table, column)
-    parsed, codes = table.parse_distinct(column, lambda text: _microseconds(text, order))
-    return _from_microseconds(parsed, codes)
+    cells = table.cells[column] if column in table else pa.nulls(len(table), pa.date32())
+    is_typed = pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)
+    times = _from_typed(cells) if is_typed else _from_text(table, column)
+    implausible = (times.wall < _EARLIEST) | (times.wall >= _TOO_LATE)
+    table.require(~implausible, column, f"is outside {FIRST_YEAR} to {LAST_YEAR}. Correct it")
+    return times
 
 
 def read_required_times(table: Table, column: str) -> WrittenTimes:
@@ -91,14 +88,42 @@ def add_clock(times: WrittenTimes, table: Table, column: str) -> WrittenTimes:
 
 
 def _from_typed(cells: pa.Array) -> WrittenTimes:
-    def as_numpy(times: pa.Array) -> Times:
-        return np.asarray(times.to_numpy(zero_copy_only=False)).astype("M8[us]")
-
-    stored = as_numpy(cells)
+    stored = _as_numpy(cells)
     if getattr(cells.type, "tz", None) is None:
         return WrittenTimes(stored, np.full(len(cells), _ABSENT).view("m8[us]"))
-    wall = as_numpy(pc.local_timestamp(cells))
+    wall = _as_numpy(pc.local_timestamp(cells))
     return WrittenTimes(wall, wall - stored)
+
+
+def _as_numpy(times: pa.Array) -> Times:
+    return np.asarray(times.to_numpy(zero_copy_only=False)).astype("M8[us]")
+
+
+def _from_text(table: Table, column: str) -> WrittenTimes:
+    encoded = table.text(column).dictionary_encode()
+    if times := _from_iso(encoded.dictionary) or _from_iso(_respelt_as_iso(encoded.dictionary)):
+        codes = encoded.indices.to_numpy()
+        return WrittenTimes(times.wall[codes], times.offset[codes])
+    order = table.style.date_order or _proven_order(encoded.dictionary.to_pylist())
+    return _from_microseconds(*table.parse_distinct(column, partial(_microseconds, order=order)))
+
+
+def _respelt_as_iso(text: pa.Array) -> pa.Array:
+    """2024/1/5 9:30, as Japanese spreadsheets save it, becomes 2024-01-05 09:30."""
+    return pc.replace_substring_regex(
+        pc.replace_substring(text, "/", "-"), r"([- ])(\d)\b", r"\10\2"
+    )
+
+
+def _from_iso(text: pa.Array) -> WrittenTimes | None:
+    """Arrow reads ISO 8601 a hundred times faster, if all cells state a zone or none does."""
+    if (naive := try_cast(text, pa.timestamp("us"))) is not None:
+        return _from_typed(naive)
+    if (utc := try_cast(text, pa.timestamp("us", "UTC"))) is None:
+        return None
+    unzoned = pc.replace_substring_regex(text, r"(?:Z|[-+]\d\d(?::?\d\d)?)$", "")
+    wall = _as_numpy(try_cast(unzoned, pa.timestamp("us")))
+    return WrittenTimes(wall, wall - _as_numpy(utc))
 
 
 def _from_microseconds(parsed: list[tuple[int, int]], codes: NDArray[np.int32]) -> WrittenTimes:
@@ -126,19 +151,18 @@ def _offset(zone: tzinfo | None) -> int:
     return _ABSENT if offset is None else offset // _MICROSECOND
 
 
-def _proven_order(table: Table, column: str) -> DateOrder | None:
+def _proven_order(cells: list[str]) -> DateOrder | None:
     """The one order under which a column's dates are valid, or the same as under all others."""
-    text = table.text(column)
-    unordered = text.filter(pc.match_substring_regex(text, r"^\D*\pN\pN?[-/.／．]"))
+    unordered = [cell for cell in cells if not cell[:4].isdigit()]
     readings: dict[DateOrder, list[datetime | None]] = {
-        order: [_reading(cell, order) for cell in unordered.unique().to_pylist()]
-        for order in get_args(DateOrder)
+        order: [_reading(cell, order) for cell in unordered] for order in get_args(DateOrder)
     }
     valid = {order: len(dates) - dates.count(None) for order, dates in readings.items()}
     best, *rivals = [order for order in valid if valid[order] == max(valid.values())]
     return best if all(readings[rival] == readings[best] for rival in rivals) else None
 
 
+@lru_cache(maxsize=1 << 15)
 def _reading(text: str, order: DateOrder) -> datetime | None:
     try:
         return parse_datetime(text, order)

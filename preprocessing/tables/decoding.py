@@ -20,9 +20,11 @@ def read_text(path: Path, style: FileStyle = USUAL_STYLE) -> str:
     check_size(path, path.stat().st_size, MAX_TEXT_FILE_BYTES)
     encodings = [style.encoding] if style.encoding else _USUAL_ENCODINGS[style.language]
     # Tables of codes and numbers look like noise, so no amount of noise rules an encoding out.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         path.read_bytes(), cp_isolation=encodings, threshold=10, preemptive_behaviour=False
-    ).best()
+    )
+    # Best first, but bytes are never valid UTF-8 by chance, however odd they look.
+    match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
     if match is None:
         raise InputError(
             f"{path} is not text in {' or '.join(encodings)}. Save it as UTF-8, or set `encoding`."

@@ -24,17 +24,22 @@ _ARROW_BLOCK_BYTES = 16 << 20  # more than the longest article
 
 
 def read_delimited(path: Path, columns: tuple[Column, ...], style: FileStyle) -> Iterator[Sheet]:
+    yield _read_sheet(path, columns, style)
+
+
+def _read_sheet(path: Path, columns: tuple[Column, ...], style: FileStyle) -> Sheet:
     csv.field_size_limit(MAX_TEXT_FILE_BYTES)
     text = read_text(path, style)
     separator, header, start = _read_head(text, columns)
     if missing_columns(header, columns) or not header.cells:
-        yield Sheet(header, [], number_rows(1, 0))
-        return
-    cells = _split_regular(text[start:], separator, len(header.cells))
+        return Sheet(header, [], number_rows(1, 0))
+    data = text[start:].encode()
+    del text  # it may take a gigabyte
+    cells = _split_regular(data, separator, len(header.cells))
     if cells is None:
-        cells = _split_irregular(path, text[start:], separator, header)
+        cells = _split_irregular(path, data.decode(), separator, header)
     rows = number_rows(header.n_rows + 1, len(cells[0]))
-    yield Sheet(header, cells, rows, separator=separator)
+    return Sheet(header, cells, rows, separator=separator)
 
 
 def _read_head(text: str, columns: tuple[Column, ...]) -> tuple[str, Header, int]:
@@ -67,10 +72,9 @@ def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
     return rows, starts
 
 
-def _split_regular(text: str, separator: str, width: int) -> list[pa.Array] | None:
+def _split_regular(data: bytes, separator: str, width: int) -> list[pa.Array] | None:
     """Split with Arrow, which is ten times faster, if every row is whole and well quoted."""
-    data = text.encode()
-    if '"' in text and not _is_well_quoted(data, separator):
+    if b'"' in data and not _is_well_quoted(data, separator):
         return None
     names = [str(position) for position in range(width)]
     try:
@@ -88,7 +92,10 @@ def _split_regular(text: str, separator: str, width: int) -> list[pa.Array] | No
         )
     except pa.ArrowInvalid:
         return None
-    return [column.combine_chunks() for column in table.columns]
+    # One at a time, so that the whole table is never held twice.
+    chunked = table.columns
+    del table
+    return [chunked.pop(0).combine_chunks() for _ in names]
 
 
 def _is_well_quoted(data: bytes, separator: str) -> bool:

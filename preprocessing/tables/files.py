@@ -27,8 +27,9 @@ _FORMATS: dict[str, _Format] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_workbook),
 }
 _FOOTER_ROWS = 10
-_TOTAL = re.compile(r"(?:Grand )?[Tt]otals?|合計|総計|計")
-_NOTE = re.compile(r"[#※*]|(?:source|note)s?\s*:|[(（]?(?:出所|出典|注)", re.IGNORECASE)
+_TOTAL = r"(?:(?:grand )?totals?|合計|総計|計)(?:\t[^\t]*\d[^\t]*)+"
+_NOTE = r"(?:[#※*]|(?:source|note)s?\s*:|[(（]?(?:出所|出典|注))[^\t]*"
+_FOOTER = re.compile(f"{_TOTAL}|{_NOTE}", re.IGNORECASE)
 
 
 def read_tables(
@@ -57,7 +58,7 @@ def _name_columns(
 ) -> Iterator[Table]:
     source = f"{path}, sheet {sheet.name}" if sheet.name else str(path)
     header = sheet.header
-    names = tuple(name for name in (sheet.name, path.stem, header.title) if name)
+    names = (path.stem, sheet.name, header.title)
     for stock, positions in locate(source, header, columns).items():
         if not positions:
             raise InputError(f"{source} is empty. It needs a header row and rows below it.")
@@ -90,9 +91,7 @@ def _without_footer(table: Table, sheet: Sheet) -> Table:
     keep = np.ones(len(table), dtype=bool)
     for at in reversed(range(len(table))[-_FOOTER_ROWS:]):
         cells = (column[table.rows[at] - sheet.rows[0]].as_py().strip() for column in sheet.columns)
-        first = next(filter(None, cells))
-        is_note = next(filter(None, cells), None) is None
-        if not (_NOTE.match(first) if is_note else _TOTAL.fullmatch(first)):
+        if not _FOOTER.fullmatch("\t".join(filter(None, cells))):
             break
         logger.warning("%s, row %d is a footer and is not read.", table.source, table.rows[at])
         keep[at] = False

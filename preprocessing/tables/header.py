@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from preprocessing.errors import InputError
 from preprocessing.limits import MAX_COLUMNS
@@ -13,6 +14,7 @@ from preprocessing.tables.numbers import unit_multiplier
 
 Row = Sequence[str]
 
+_ROW_LABELS = "row labels"
 _BRACKETED = re.compile(r"(?<=.)[(\[【]([^()\[\]【】]*)[)\]】]$")
 _UNIT_CELL = re.compile(r"[(\[【].*[)\]】]|(?:千|百万|億)?[円株]|jpy|usd|yen|shares|[%$¥-]")
 _ADJUSTED = re.compile(r"adj|調整|修正")
@@ -21,8 +23,7 @@ _STOCK_LEVEL = frozenset({"ticker", "symbols"})
 _HEADERS_QUOTED = 20
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """A column that a reader wants, and the headers it goes by, most telling first."""
 
     name: str
@@ -68,7 +69,7 @@ def with_user_headers(
     for column in columns:
         headers = chosen.get(column.name)
         if headers is None:
-            usual.append(replace(column, headers=(column.name, *column.headers)))
+            usual.append(Column(column.name, (column.name, *column.headers), column.required))
         elif headers:
             listed = (headers,) if isinstance(headers, str) else tuple(headers)
             named.append(Column(column.name, listed, required=True))
@@ -115,13 +116,15 @@ def find_header(head: Sequence[Row], columns: tuple[Column, ...]) -> Header:
     at = _header_row(head, columns)
     if at is None:
         return Header(())
-    cells, stocks, end = list(head[at]), _stocks(head[at - 1]) if at else (), at + 1
+    above = head[at - 1] if at else ()
+    cells, stocks, end = _fill_blanks(head[at], above, columns), _stocks(above), at + 1
     for row in head[end:]:
         filled = {place: cell.strip() for place, cell in enumerate(row) if cell.strip()}
         if _stocks(row):
             stocks = _stocks(row)
-        elif list(filled) == [0] and count_known(row, columns) and columns:
-            cells[0] = filled[0]  # pandas writes the name of its index on a row of its own
+        elif columns and 2 * count_known(row, columns) > len(filled):
+            # Headers below their groups, or the name of pandas's index on a row of its own.
+            cells = [filled.get(place, cell) for place, cell in enumerate(cells)]
         elif all(_UNIT_CELL.fullmatch(_fold(cell)) for cell in filled.values()):
             for place in filled.keys() & range(len(cells)):
                 cells[place] += f"({_fold(filled[place]).strip('()[]【】')})"
@@ -130,6 +133,16 @@ def find_header(head: Sequence[Row], columns: tuple[Column, ...]) -> Header:
         end += 1
     title = next((" ".join(row).strip() for row in head[:at] if any(row)), "")
     return Header(cells, end, title, stocks)
+
+
+def _fill_blanks(row: Row, above: Row, columns: tuple[Column, ...]) -> list[str]:
+    """Name blank headers: after a merged cell that spans two rows, or as the row labels."""
+    cells = list(row)
+    for place, upper in enumerate(above[: len(cells)]):
+        if columns and not cells[place].strip() and count_known([upper], columns):
+            cells[place] = upper
+    cells[0] = cells[0].strip() or _ROW_LABELS
+    return cells
 
 
 def _fold(cell: str) -> str:

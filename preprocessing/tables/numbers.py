@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from preprocessing.errors import InputError
-from preprocessing.tables.table import DecimalMark, Table, flags, is_text
+from preprocessing.tables.table import DecimalMark, Table, flags, is_number, try_cast
 
 Floats = NDArray[np.float64]
 
@@ -35,9 +36,6 @@ _DIGITS: dict[DecimalMark, str] = {
 }
 _VALID_DIGITS = {mark: re.compile(pattern) for mark, pattern in _DIGITS.items()}
 _GROUPING = re.compile(r"[^\d.]")
-_ONLY_COMMA_FITS = r"^\D*(?:\d+,(?:\d\d?|\d{4,})|(?:0|\d{4,}),\d+|\d+(?:\.\d{3})+,\d+)(?:[^\d.,]|$)"
-_ONLY_POINT_FITS = r"\.(?:\d\d?|\d{4,})(?:[^\d.,]|$)|(?:^0|\d{4})\.|,\d{3}[.,]"
-_TWO_POINTS = r"^\D*\d+(?:\.\d{3}){2,}"
 _PLAINLY_GROUPED = r"^(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$"
 
 
@@ -67,67 +65,85 @@ def parse_number(text: str, decimal: DecimalMark = ".") -> float:
 
 def read_numbers(table: Table, columns: Sequence[str]) -> dict[str, Floats]:
     """Read columns that share one decimal mark. Empty cells and absent columns give NaN."""
-    written = [name for name in columns if name in table and is_text(table.cells[name])]
-    plain = {name: _cast(table.cells[name]) for name in columns if name in table}
-    is_plain = table.separator != ";" and all(plain[name] is not None for name in written)
-    decimal = table.style.decimal or ("." if is_plain else _decimal_mark(table, written))
+    present = [name for name in columns if name in table]
+    written = [name for name in present if not is_number(table.cells[name])]
+    found = {name: _floats(table.cells[name]) for name in present if name not in written}
+    if written:
+        read = _read_bare(table, written) or _read_dressed(table, written)
+        found |= zip(written, read, strict=True)
     numbers = {}
     for name in columns:
-        values = plain.get(name, np.full(len(table), np.nan))
-        if values is None or (decimal == "," and name in written):
-            values = _parse_column(table, name, decimal)
+        values = found[name] if name in found else np.full(len(table), np.nan)
         table.require(~np.isinf(values), name, "is infinite. Correct it, or leave the cell empty")
         numbers[name] = values * table.units.get(name, 1.0)
     return numbers
 
 
-def _cast(cells: pa.Array) -> Floats | None:
-    try:
-        if is_text(cells):
-            # A cast that fails is slow, so let a few cells fail first.
-            cells[:8].cast(pa.float64())
-        floats = cells.cast(pa.float64(), safe=False)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+def _floats(cells: pa.Array) -> Floats:
+    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def _read_bare(table: Table, columns: Sequence[str]) -> list[Floats] | None:
+    """The columns, if all are written as a program writes numbers."""
+    if table.separator == ";" or table.style.decimal == ",":
         return None
-    return np.asarray(floats.to_numpy(zero_copy_only=False))
+    read = []
+    for name in columns:
+        numbers = try_cast(table.text(name), pa.float64())
+        if numbers is None:
+            return None
+        read.append(_floats(numbers))
+    return read
 
 
-def _parse_column(table: Table, column: str, decimal: DecimalMark) -> Floats:
-    """Arrow reads the plain cells, which leaves few for Python."""
-    text = table.text(column)
-    values = np.empty(len(table))
-    plain = np.zeros(len(table), dtype=bool)
-    if decimal == ".":
-        plain = flags(pc.match_substring_regex(text, _PLAINLY_GROUPED))
-        values[plain] = _cast(pc.replace_substring(text.filter(plain), ",", ""))
-    if not plain.all():
-        rest = table.where(~plain)
-        parsed, codes = rest.parse_distinct(column, lambda cell: parse_number(cell, decimal))
-        values[~plain] = np.array(parsed)[codes]
-    return values
-
-
-def _decimal_mark(table: Table, columns: Sequence[str]) -> DecimalMark:
-    """The mark that the cells prove. Where both fit, semicolons alone cast doubt on the point."""
-    if not columns:
-        return "."
+def _read_dressed(table: Table, columns: Sequence[str]) -> list[Floats]:
+    """Arrow reads the cells that have thousands commas at most, and Python the rest."""
     cells = pa.concat_arrays([table.text(name) for name in columns])
+    shape = len(columns), len(table)
+    plain = flags(pc.match_substring_regex(cells, _PLAINLY_GROUPED))
+    is_clear = plain.all() and table.separator != ";"
+    decimal = table.style.decimal or ("." if is_clear else _decimal_mark(table, columns, cells))
+    plain &= decimal == "."
+    values = np.empty(len(cells))
+    values[plain] = _floats(pc.replace_substring(cells.filter(plain), ",", ""))
+    for name, column, done in zip(
+        columns, values.reshape(shape), plain.reshape(shape), strict=True
+    ):
+        if not done.all():
+            parsed, codes = table.where(~done).parse_distinct(
+                name, partial(parse_number, decimal=decimal)
+            )
+            column[~done] = np.array(parsed)[codes]
+    return list(values.reshape(shape))
 
-    def matching(pattern: str) -> NDArray[np.bool_]:
-        return flags(pc.match_substring_regex(cells, pattern))
 
-    comma_proven = matching(f"{_ONLY_COMMA_FITS}|{_TWO_POINTS}").any()
-    if not comma_proven and table.separator != ";":
+def _decimal_mark(table: Table, columns: Sequence[str], cells: pa.Array) -> DecimalMark:
+    """The mark that the cells prove. Where both fit, semicolons alone cast doubt on the point."""
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = pc.utf8_normalize(cells, "NFKC")
+    is_doubtful = table.separator == ";"
+    point = _fits(cells, ".")
+    if point.all() and not is_doubtful:
         return "."
-    if matching(_ONLY_POINT_FITS).any():
+    comma = _fits(cells, ",")
+    if (point & ~comma).any():
         return "."
-    # One mistyped 3,20 among 3,204 and 3,188 must not divide them all by a thousand.
-    if comma_proven and (table.separator == ";" or not matching(r"^[1-9]\d{0,2},\d{3}$").any()):
-        return ","
-    for name, unclear in zip(columns, np.split(matching(r"\d[.,]\d"), len(columns)), strict=True):
+    unclear = point & comma & flags(pc.match_substring_regex(cells, "[.,]"))
+    if (comma & ~point).any():
+        # One mistyped 3,20 among 3,204 and 3,188 must not divide them all by a thousand.
+        if is_doubtful or (comma & ~point).sum() > unclear.sum():
+            return ","
+    elif not is_doubtful:
+        return "."
+    for name, bad in zip(columns, np.split(unclear, len(columns)), strict=True):
         table.require(
-            ~unclear,
+            ~bad,
             name,
             'could have a decimal point or a decimal comma. Set decimal = "." or decimal = ","',
         )
     return "."
+
+
+def _fits(cells: pa.Array, decimal: DecimalMark) -> NDArray[np.bool_]:
+    pattern = rf"^[^\d.,]*{_DIGITS[decimal]}(?:[eE][-+]?\d+)?[^\d.,]*$"
+    return flags(pc.match_substring_regex(cells, pattern))

@@ -17,6 +17,7 @@ Parsed = TypeVar("Parsed")
 
 _ROWS_QUOTED = 5
 _CHARACTERS_QUOTED = 60
+_CELLS_TRIED_FIRST = 4  # a cast is slow to fail, since it fails for every cell
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Table:
     rows: NDArray[np.int64]
     """Each row's number as a spreadsheet shows it."""
     style: FileStyle = USUAL_STYLE
-    names: tuple[str, ...] = ()
-    """What the table is called, most specific first: its sheet, its file, its title."""
+    names: tuple[str, str, str] = ("", "", "")
+    """The name of its file without the ending, that of its sheet, and its title."""
     units: Mapping[str, float] = field(default_factory=dict)
     """Multipliers that headers state, such as 1000 for 出来高(千株)."""
     separator: str | None = None
@@ -83,7 +84,7 @@ class Table:
             raise InputError(
                 f"{self.source}: {column} holds {cells.type}, which is not text. Store it as text."
             ) from error
-        return pc.utf8_trim_whitespace(text).fill_null("")
+        return pc.utf8_trim_whitespace(text.fill_null("") if text.null_count else text)
 
     def parse_distinct(
         self, column: str, parse: Callable[[str], Parsed]
@@ -126,6 +127,22 @@ def is_text(cells: pa.Array) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
-def flags(cells: pa.Array) -> NDArray[np.bool_]:
-    """An Arrow mask as a NumPy one, in which null is false."""
-    return np.asarray(cells.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+def is_number(cells: pa.Array) -> bool:
+    kinds = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
+    return any(is_kind(cells.type) for is_kind in kinds)
+
+
+def try_cast(text: pa.Array, kind: pa.DataType) -> pa.Array | None:
+    """Arrow's own strict reading of text, with null for "", or None if any cell is beyond it."""
+    try:
+        for cells in (text[:_CELLS_TRIED_FIRST], text):
+            if pc.min(pc.binary_length(cells)).as_py() == 0:
+                cells = pc.if_else(pc.equal(cells, ""), None, cells)
+            result = cells.cast(kind)
+    except pa.ArrowInvalid:
+        return None
+    return result
+
+
+def flags(mask: pa.Array) -> NDArray[np.bool_]:
+    return np.array(mask.to_numpy(zero_copy_only=False), dtype=bool)

@@ -21,7 +21,8 @@ def read_workbook(path: Path, columns: tuple[Column, ...], style: FileStyle) -> 
             sheets = [_read_sheet(book, name, columns) for name in _chosen(path, book, style)]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{path} is not a readable workbook ({error}). Save it again, without a password."
+            f"{path} is not a readable workbook ({error}). Save it again, without a password "
+            "or stray cells far from the table."
         ) from error
     usable = [
         sheet

@@ -1,0 +1,112 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from preprocessing import read_news, stream_news
+from preprocessing.errors import InputError
+from preprocessing.limits import MAX_ARTICLE_CHARACTERS
+from preprocessing.readers import bodies
+
+TOKYO = "Asia/Tokyo"
+EXAMPLE = Path(__file__).parents[3] / "data/news.csv"
+
+
+def at(text):
+    return pd.Timestamp(text, tz=TOKYO)
+
+
+def read(folder, text, **options):
+    (folder / "news.csv").write_text(text, "utf-8", newline="")
+    return read_news([folder / "news.csv"], TOKYO, **options)
+
+
+def test_the_example():
+    news = read_news([EXAMPLE], TOKYO).set_index("article_id")
+    assert news["has_time"].tolist() == [True, True, True, False]
+    assert news["known_at"].tolist() == [
+        *map(at, ["2024-11-07 15:30", "2024-11-08 08:15", "2024-11-13 17:45"]),
+        at("2024-11-14 23:59:59.999999"),
+    ]
+    assert news.loc["a2", "body"] == ""
+    assert news.loc["a3", "headline"] == "架空電機と例示商事が資本提携"
+    assert news.loc["a3", ["tickers", "keywords"]].tolist() == [["9901", "9902"], ["提携", "物流"]]
+
+
+def test_before_a_revision_the_earlier_text_is_what_was_known():
+    news = read_news([EXAMPLE], TOKYO, as_of=at("2024-11-13 17:44"))
+    assert news["headline"].iloc[-1] == "架空電機と例示商事が提携"
+    assert len(read_news([EXAMPLE], TOKYO, as_of=at("2024-11-14 23:00"))) == 3
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(st.tuples(st.integers(1, 3), st.integers(0, 5), st.sampled_from("ABC")), max_size=8),
+    st.integers(0, 8),
+)
+def test_later_rows_give_exactly_the_table_of_a_cut_file(tmp_path_factory, versions, hour):
+    def table(rows, **options):
+        lines = [
+            f"{n},2024-01-05 0{n}:00,2024-01-05 0{n + age}:00,{n} v{age},text {age},{ticker}"
+            for n, age, ticker in rows
+        ]
+        header = "id,published_at,updated_at,headline,body,ticker"
+        return read(tmp_path_factory.getbasetemp(), "\n".join([header, *lines]), **options)
+
+    known = [row for row in versions if row[0] + row[1] <= hour]
+    pd.testing.assert_frame_equal(table(versions, as_of=at(f"2024-01-05 {hour}:00")), table(known))
+
+
+def test_derived_ids_do_not_depend_on_the_format(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "published_at": [at("2024-01-05 15:30")] * 3,
+            "headline": ["増配", "増配", "減配"],
+            "body": "一\n二",
+            "tickers": [["7203", "6758"], ["7203"], []],
+            "keywords": [["配当, 還元"], [], ["𠮷"]],
+        }
+    )
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True, date_format="iso")
+    frame.assign(body="一\r\n二").to_csv(tmp_path / "a.csv", index=False)
+    first, *others = (read_news([path], TOKYO) for path in tmp_path.iterdir())
+    assert first["article_id"].nunique() == 3
+    for other in [*others, read_news(list(tmp_path.iterdir()), TOKYO)]:
+        pd.testing.assert_frame_equal(other, first)
+
+
+def test_a_time_in_a_column_of_its_own(tmp_path):
+    news = read(tmp_path, "日付,時刻,コード,表題\n2024/1/5,15:30,72030,増配\n2024/1/9,,130A0,提携")
+    assert news["published_at"].tolist() == [at("2024-01-05 15:30"), at("2024-01-09")]
+    assert news["has_time"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    "second", ["1,2024-01-05 10:00,b,x", "1,2024-01-05 10:00,a,y", "1,2024-02-05 10:00,b,y"]
+)
+def test_different_articles_under_one_id_are_refused(tmp_path, second):
+    with pytest.raises(InputError, match=r"row 2 and .*row 3 give different articles"):
+        read(tmp_path, f"id,date,title,body\n1,2024-01-05 10:00,a,x\n{second}")
+
+
+def test_a_copy_without_the_body_does_not_lose_it(tmp_path):
+    news = read(tmp_path, "id,date,title,body,code\n1,2024-01-05,a,x,A\n1,2024-01-05,a,,B")
+    assert news[["body", "tickers"]].to_numpy().tolist() == [["x", ["A", "B"]]]
+
+
+def test_an_article_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"row 2: body .* longer than 2,000,000"):
+        read(tmp_path, "date,title,body\n2024-01-05,a," + "x" * (MAX_ARTICLE_CHARACTERS + 1))
+
+
+def test_blocks_come_in_order_with_their_own_bodies(tmp_path, monkeypatch):
+    monkeypatch.setattr(bodies, "_BLOCK_BYTES", 8000)
+    minutes = pd.Series(range(1, 41)).sample(frac=1, random_state=0)
+    frame = pd.DataFrame({"time": at("2024-01-05") + pd.to_timedelta(minutes, "min"), "title": "a"})
+    frame.assign(body=minutes.map(lambda n: "語" * (n % 7))).to_parquet(tmp_path / "a.parquet")
+    blocks = list(stream_news([tmp_path / "a.parquet"], TOKYO))
+    assert len(blocks) > 3
+    assert pd.concat(blocks)["body"].tolist() == ["語" * (n % 7) for n in range(1, 41)]

@@ -1,0 +1,128 @@
+import csv
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from preprocessing.errors import InputError
+from preprocessing.limits import MAX_TEXT_FILE_BYTES
+from preprocessing.tables.decoding import read_text
+from preprocessing.tables.files import read_tables
+from preprocessing.tables.header import Column
+from preprocessing.tables.table import FileStyle
+
+COLUMNS = (Column("id", required=True), Column("text", ("本文",), required=True))
+
+
+def texts(path, wanted=COLUMNS, **style):
+    [table] = read_tables(path, wanted, FileStyle(**style))
+    return {name: table.text(name).to_pylist() for name in table.cells}
+
+
+@given(
+    st.lists(st.text(st.sampled_from('a語 ,;\t"\n|')), min_size=1, max_size=4),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_text_survives_any_separator(tmp_path_factory, cells, separator, quoting):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter=separator, quoting=quoting)
+        writer.writerows([("id", "text"), *enumerate(cells)])
+    assert texts(path)["text"] == [cell.strip() for cell in cells]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932", "euc_jp"])
+def test_usual_encodings(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("id,本文\n1,通期予想を上方修正", encoding)
+    assert texts(tmp_path / "a.csv")["text"] == ["通期予想を上方修正"]
+
+
+@given(st.text(), st.sampled_from(["ja", "en"]))
+def test_utf8_is_never_taken_for_anything_else(tmp_path_factory, text, language):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_bytes(f"a{text}".encode())
+    assert read_text(path, FileStyle(language=language)) == f"a{text}"
+
+
+def test_a_named_encoding(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,실적", "cp949")
+    assert texts(tmp_path / "a.csv", encoding="cp949")["text"] == ["실적"]
+
+
+def test_rows_keep_the_numbers_that_a_spreadsheet_shows(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text('Title\n\nid,text\n1,"a\nb"\n\n,\nid,text\n2,c\nSource: us\n')
+    [table] = read_tables(tmp_path / "a.csv", COLUMNS)
+    assert table.rows.tolist() == [4, 8]
+    assert "row 9 is a footer" in caplog.text
+
+
+def test_quotes_in_unquoted_tab_separated_text(tmp_path):
+    (tmp_path / "a.tsv").write_text('id\ttext\n1\t"No deal, it says\n2\t"Yes" at last')
+    assert texts(tmp_path / "a.tsv")["text"] == ['"No deal, it says', '"Yes" at last']
+
+
+def test_without_wanted_columns_every_column_is_read(tmp_path):
+    (tmp_path / "a.csv").write_text("Scores\n\n;A;B\n2001;1,5;2\n2002;;3\n")
+    expected = {"row labels": ["2001", "2002"], "A": ["1,5", ""], "B": ["2", "3"]}
+    assert texts(tmp_path / "a.csv", ()) == expected
+
+
+def test_a_mapping_beats_the_usual_headers(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text,Lead\n1,a,b")
+    assert texts(tmp_path / "a.csv", columns={"text": ["intro", "lead"]})["text"] == ["b"]
+    for mapping, cause in (({"text": "Laed"}, "no text column"), ({"txt": "Lead"}, "not one of")):
+        with pytest.raises(InputError, match=cause):
+            texts(tmp_path / "a.csv", columns=mapping)
+
+
+def test_long_ids_keep_every_digit(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"id": 140120250704508739, "text": "a"}')
+    assert texts(tmp_path / "a.jsonl")["id"] == ["140120250704508739"]
+
+
+def test_only_sheets_with_the_columns_are_read(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"about": ["us"]}).to_excel(book, sheet_name="notes")
+        pd.DataFrame({"id": [7], "text": "a"}).to_excel(
+            book, sheet_name="b", startrow=2, startcol=1
+        )
+    assert texts(tmp_path / "a.xlsx") == {"id": ["7"], "text": ["a"]}
+    with pytest.raises(InputError, match="sheet notes has no id"):
+        texts(tmp_path / "a.xlsx", sheet="notes")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"", "is empty"),
+        ("a.csv", b"id,words\n1,a", "no text column.*'words'"),
+        ("a.csv", b"id,text,text\n1,a,b", "columns 2 and 3"),
+        ("a.csv", b"id,text\n1,a\n2,b,c", "row 3 cannot be split: it has 3 cells"),
+        ("a.csv", b"id,text,more\n1,a,b\n2,b", "row 3 cannot be split: it has 2 cells"),
+        ("a.csv", b'id,text\n1,"a\n2,b\n', "row 2 cannot be split"),
+        ("a.csv", b'id,text\n1,"a\n2,"b"\n', "row 2 cannot be split"),
+        ("a.csv", b"id,text\n1,\x81\xff\x81", "not text in"),
+        ("a.jsonl", b'{"id": 1, "text": "a"}\n{"id": ', "line 2 is not JSON"),
+        ("a.jsonl", b'{"id": 1, "text": "a"}\n3', "row 2 is not an object"),
+        ("a.jsonl", b'{"id": 1, "text": "\\ud800"}', "row 1 holds half"),
+        ("a.json", b"[" * 10_000, "nested too deeply"),
+        ("a.parquet", b"id,text", "not a readable Parquet"),
+        ("a.xlsx", b"id,text", "not a readable workbook"),
+        ("a.pdf", b"", "unknown ending"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message) as refusal:
+        texts(tmp_path / name)
+    assert name in str(refusal.value)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "a.csv").open("wb") as file:
+        file.truncate(MAX_TEXT_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="1,024 MiB"):
+        texts(tmp_path / "a.csv")
