@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import publish, timed
-from preprocessing import read_prices, stream_news
+from preprocessing import open_news, read_prices
 
 ZONE = "Asia/Tokyo"
 STOCKS, DAYS, ARTICLES = 4000, 250, 100_000
@@ -66,7 +66,8 @@ def news(count: int) -> pd.DataFrame:
 
 
 def count_news(paths: list[Path], zone: str) -> int:
-    return sum(map(len, stream_news(paths, zone)))
+    with open_news(paths, zone) as articles:
+        return sum(map(len, articles.blocks()))
 
 
 def measure(case: str, read: Callable[..., object], paths: list[Path], **options: object) -> dict:

@@ -1,6 +1,6 @@
 from .readers.companies import read_companies as read_companies
+from .readers.news import open_news as open_news
 from .readers.news import read_news as read_news
-from .readers.news import stream_news as stream_news
 from .readers.prices import read_index as read_index
 from .readers.prices import read_prices as read_prices
 from .tables.date_text import parse_datetime as parse_datetime

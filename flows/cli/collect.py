@@ -19,6 +19,8 @@ def collect(
     """Store what is new from the configured feeds, Nikkei and J-Quants."""
     from flows import collect as collecting
     from flows.cli.terminal import say
+    from flows.pipeline.build import Build
+    from flows.pipeline.publishing import publish
     from flows.progress import stage_progress
     from flows.workfolder.folder import WorkFolder
 
@@ -27,8 +29,10 @@ def collect(
         raise UserError(f"{config} names no source. Add [feeds], [nikkei] or [jquants].")
     folder = WorkFolder(settings.workdir)
     work = collecting.parse_again if reparse else collecting.collect
-    with folder.locked("collect"), stage_progress("collect") as progress:
-        added = work(settings, folder.record, progress)
+    with folder.locked("collect"):
+        with stage_progress("collect") as progress:
+            added = work(settings, folder.record, progress)
+        publish(Build(settings))
     for table, rows in added.items():
         say(f"{rows:,} rows added to {folder.record.folder / table}")
     say("`mlstm run` or `mlstm nightly` will use them." if added else "Nothing was new.")

@@ -1,6 +1,7 @@
 """Feeds and Nikkei: pages in, articles and companies into the record."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import tzinfo
 from operator import itemgetter
 
@@ -103,7 +104,7 @@ def _stored_news(record: Record, columns: list[str]) -> list[Row]:
 
 
 def _page(row: Row) -> Page:
-    return Page(**row | {"tickers": tuple(row["tickers"])})
+    return replace(Page(**row), tickers=tuple(row["tickers"]))
 
 
 def _page_outlines(record: Record) -> Iterator[Page]:

@@ -19,6 +19,9 @@ NEWS = Table(
         "keywords": TEXTS,
     },
 )
+NEWS_VERSIONS = Table("news_versions", NEWS.columns)
+"""The earlier states of articles that changed, from which any past night can be replayed."""
+
 PRICES = Table(
     "prices",
     {"date": DAY, "ticker": TEXT}
@@ -69,7 +72,7 @@ STAGES = (
     ),
     Stage(
         "news",
-        outputs=(NEWS,),
+        outputs=(NEWS, NEWS_VERSIONS),
         settings=("news", *_READING),
         files=lambda config: config.news.paths(),
         reads_record=(COLLECTED_NEWS,),

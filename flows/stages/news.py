@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from flows.config.inputs import NewsSettings
 from flows.errors import UserError
-from flows.graph.inputs import ARTICLE_VERSION, COLLECTED_NEWS, NEWS
+from flows.graph.inputs import ARTICLE_VERSION, COLLECTED_NEWS, NEWS, NEWS_VERSIONS
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.workfolder import parquet
 from market.calendar import TradingCalendar
-from preprocessing.readers.news import stream_news
+from preprocessing.readers.news import open_news
 
 _PARTS_PER_BLOCK = 100
 
@@ -30,15 +30,16 @@ def run(
             'There is no news. Name your files under [news], as files = ["news.csv"], '
             "or configure a source and run `mlstm collect`."
         )
-    for block in stream_news(
+    with open_news(
         news.paths(),
         TradingCalendar(exchange).timezone,
         as_of=as_of,
         style=news.style(language),
         collected=_collected(inputs),
         progress=progress,
-    ):
-        yield NEWS, block
+    ) as articles:
+        yield from ((NEWS, block) for block in articles.blocks())
+        yield from ((NEWS_VERSIONS, block) for block in articles.earlier_blocks())
 
 
 def _collected(inputs: Inputs) -> Iterator[pa.Table]:

@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -41,7 +43,34 @@ _ID_BYTES = 10
 _TEXTS_AT_ONCE = 1000
 
 
-def stream_news(
+@dataclass(frozen=True)
+class News:
+    """Articles in order of publication, in one or more blocks. Only one block is in memory."""
+
+    _current: pd.DataFrame
+    _earlier: pd.DataFrame
+    _bodies: BodyStore
+
+    def blocks(self) -> Iterator[pd.DataFrame]:
+        """One row an article."""
+        return self._in_order(self._current)
+
+    def earlier_blocks(self) -> Iterator[pd.DataFrame]:
+        """Every other row that a smaller `as_of` would have given."""
+        return self._in_order(self._earlier)
+
+    def _in_order(self, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        order = ["published_at", "article_id", "known_at"]
+        for block in in_blocks(rows.sort_values(order, ignore_index=True)):
+            yield block.assign(
+                body=self._bodies.fetch(block).to_pandas().array,
+                tickers=block["tickers"].map(list),
+                keywords=block["keywords"].map(list),
+            )[NEWS_COLUMNS]
+
+
+@contextmanager
+def open_news(
     paths: Sequence[Path],
     zone: Zone,
     *,
@@ -49,11 +78,11 @@ def stream_news(
     style: FileStyle = USUAL_STYLE,
     collected: Iterable[pa.Table] = (),
     progress: Progress = silent,
-) -> Iterator[pd.DataFrame]:
-    """Yield at least one block of articles, each article as it stood at `as_of`.
+) -> Iterator[News]:
+    """Read the articles as they stood at `as_of`.
 
     Times come out in UTC; those written without a zone are in `zone`. `collected` are rows
-    that sources delivered, which yield to the files' rows. Only one block's bodies are in memory.
+    that sources delivered, which yield to the files' rows.
     """
     places = Places()
     own = each_table(paths, columns.NEWS, style, progress)
@@ -65,14 +94,9 @@ def stream_news(
             for is_own, tables in ((False, stored), (True, own))
             for table in tables
         ]
-        articles = merge_versions(pd.concat(parts, ignore_index=True), places, bodies)
-        articles = articles.sort_values(["published_at", "article_id"], ignore_index=True)
-        for block in in_blocks(articles):
-            yield block.assign(
-                body=bodies.fetch(block).to_pandas().array,
-                tickers=block["tickers"].map(list),
-                keywords=block["keywords"].map(list),
-            )[NEWS_COLUMNS]
+        current, earlier = merge_versions(pd.concat(parts, ignore_index=True), places, bodies)
+        parts.clear()
+        yield News(current, earlier, bodies)
 
 
 def read_news(
@@ -82,8 +106,9 @@ def read_news(
     as_of: datetime | None = None,
     style: FileStyle = USUAL_STYLE,
 ) -> pd.DataFrame:
-    """All the blocks of `stream_news` as one table."""
-    return pd.concat(stream_news(paths, zone, as_of=as_of, style=style), ignore_index=True)
+    """All the articles of `open_news` as one table."""
+    with open_news(paths, zone, as_of=as_of, style=style) as news:
+        return pd.concat(news.blocks(), ignore_index=True)
 
 
 def _as_table(rows: pa.Table) -> Table:

@@ -20,6 +20,7 @@ from preprocessing.tables.table import FileStyle
 
 _SEPARATORS = ",\t;|"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_SMALL_BYTES = 64 << 10  # below this, waiting for Arrow's threads takes longer than the work
 _ARROW_BLOCK_BYTES = 16 << 20  # more than the longest article
 
 
@@ -35,9 +36,9 @@ def _read_sheet(path: Path, columns: tuple[Column, ...], style: FileStyle) -> Sh
         return Sheet(header, [], number_rows(1, 0))
     data = text[start:].encode()
     del text  # it may take a gigabyte
-    cells = _split_regular(data, separator, len(header.cells))
-    if cells is None:
-        cells = _split_irregular(path, data.decode(), separator, header)
+    is_large = len(data) > _SMALL_BYTES
+    cells = _split_with_arrow(data, separator, len(header.cells)) if is_large else None
+    cells = cells or _split_with_python(path, data.decode(), separator, header)
     rows = number_rows(header.n_rows + 1, len(cells[0]))
     return Sheet(header, cells, rows, separator=separator)
 
@@ -72,8 +73,8 @@ def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
     return rows, starts
 
 
-def _split_regular(data: bytes, separator: str, width: int) -> list[pa.Array] | None:
-    """Split with Arrow, which is ten times faster, if every row is whole and well quoted."""
+def _split_with_arrow(data: bytes, separator: str, width: int) -> list[pa.Array] | None:
+    """The fast way, which gives up unless every row is whole and well quoted."""
     if b'"' in data and not _is_well_quoted(data, separator):
         return None
     names = [str(position) for position in range(width)]
@@ -105,7 +106,7 @@ def _is_well_quoted(data: bytes, separator: str) -> bool:
     return bool(pc.match_substring_regex(pa.scalar(data, pa.large_binary()), whole).as_py())
 
 
-def _split_irregular(path: Path, text: str, separator: str, header: Header) -> list[pa.Array]:
+def _split_with_python(path: Path, text: str, separator: str, header: Header) -> list[pa.Array]:
     try:
         rows = _strict_rows(path, text, separator, header, quoted=True)
     except InputError:
@@ -116,11 +117,18 @@ def _split_irregular(path: Path, text: str, separator: str, header: Header) -> l
     return transpose(rows, len(header.cells))
 
 
+def _without_padding(text: str, separator: str) -> str:
+    """Remove the spaces after quoted cells, which a strict reader would refuse."""
+    within = rf"[^{separator}\r\n]"
+    padded = rf'(?<!{within})( *+"(?:[^"]++|"")*+")(?: ++(?!{within}))?'
+    return re.sub(padded, r"\1", text) if '" ' in text else text
+
+
 def _strict_rows(
     path: Path, text: str, separator: str, header: Header, *, quoted: bool
 ) -> list[list[str]]:
     reader = csv.reader(
-        io.StringIO(re.sub(r'" +(?=[\r\n]|\Z)', '"', text), newline=""),
+        io.StringIO(_without_padding(text, separator) if quoted else text, newline=""),
         delimiter=separator,
         skipinitialspace=True,
         strict=True,

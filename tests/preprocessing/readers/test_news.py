@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from preprocessing import read_news, stream_news
+from preprocessing import open_news, read_news
 from preprocessing.errors import InputError
 from preprocessing.limits import MAX_ARTICLE_CHARACTERS
 from preprocessing.readers import bodies
@@ -56,7 +56,13 @@ def test_later_rows_give_exactly_the_table_of_a_cut_file(tmp_path_factory, versi
         return read(tmp_path_factory.getbasetemp(), "\n".join([header, *lines]), **options)
 
     known = [row for row in versions if row[0] + row[1] <= hour]
-    pd.testing.assert_frame_equal(table(versions, as_of=at(f"2024-01-05 {hour}:00")), table(known))
+    cut, as_of = table(known), at(f"2024-01-05 {hour}:00")
+    pd.testing.assert_frame_equal(table(versions, as_of=as_of), cut)
+
+    with open_news([tmp_path_factory.getbasetemp() / "news.csv"], TOKYO) as news:
+        states = pd.concat([*news.earlier_blocks(), *news.blocks()])
+    replayed = states[states["known_at"] <= as_of].drop_duplicates("article_id", keep="last")
+    pd.testing.assert_frame_equal(replayed.sort_values("article_id", ignore_index=True), cut)
 
 
 def test_derived_ids_do_not_depend_on_the_format(tmp_path):
@@ -107,6 +113,7 @@ def test_blocks_come_in_order_with_their_own_bodies(tmp_path, monkeypatch):
     minutes = pd.Series(range(1, 41)).sample(frac=1, random_state=0)
     frame = pd.DataFrame({"time": at("2024-01-05") + pd.to_timedelta(minutes, "min"), "title": "a"})
     frame.assign(body=minutes.map(lambda n: "語" * (n % 7))).to_parquet(tmp_path / "a.parquet")
-    blocks = list(stream_news([tmp_path / "a.parquet"], TOKYO))
+    with open_news([tmp_path / "a.parquet"], TOKYO) as news:
+        blocks = list(news.blocks())
     assert len(blocks) > 3
     assert pd.concat(blocks)["body"].tolist() == ["語" * (n % 7) for n in range(1, 41)]

@@ -7,12 +7,21 @@ from hypothesis import strategies as st
 
 from preprocessing.errors import InputError
 from preprocessing.limits import MAX_TEXT_FILE_BYTES
+from preprocessing.tables import delimited
 from preprocessing.tables.decoding import read_text
 from preprocessing.tables.files import read_tables
 from preprocessing.tables.header import Column
 from preprocessing.tables.table import FileStyle
 
 COLUMNS = (Column("id", required=True), Column("text", ("本文",), required=True))
+
+
+@pytest.fixture(autouse=True, scope="module", params=["python", "arrow"])
+def _either_splitter(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "arrow":
+            patch.setattr(delimited, "_SMALL_BYTES", 0)
+        yield
 
 
 def texts(path, wanted=COLUMNS, **style):
@@ -61,6 +70,11 @@ def test_rows_keep_the_numbers_that_a_spreadsheet_shows(tmp_path, caplog):
 def test_quotes_in_unquoted_tab_separated_text(tmp_path):
     (tmp_path / "a.tsv").write_text('id\ttext\n1\t"No deal, it says\n2\t"Yes" at last')
     assert texts(tmp_path / "a.tsv")["text"] == ['"No deal, it says', '"Yes" at last']
+
+
+def test_spaces_around_quoted_cells(tmp_path):
+    (tmp_path / "a.csv").write_text('id, text\n"1" , "a, b" \n2,says "no" again')
+    assert texts(tmp_path / "a.csv")["text"] == ["a, b", 'says "no" again']
 
 
 def test_without_wanted_columns_every_column_is_read(tmp_path):
