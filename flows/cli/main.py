@@ -8,7 +8,9 @@ import typer
 from flows.cli.collect import collect
 from flows.cli.dictionary import build_neologd
 from flows.cli.export import export
-from flows.cli.run import run
+from flows.cli.init import init
+from flows.cli.inspect import stages, status, topics
+from flows.cli.run import demo, run
 from flows.errors import EXPLAINED_ERRORS
 
 app = typer.Typer(
@@ -18,19 +20,27 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, collect, build_neologd, export):
+COMMANDS = (demo, init, run, status, topics, stages, collect, export, build_neologd)
+for command in COMMANDS:
     app.command()(command)
+
+
+class _StandardErrorHandler(logging.Handler):
+    """Looks standard error up for each line, since a progress bar stands in for it while drawn."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
 
 
 @app.callback()
 def _start_log() -> None:
-    handler = logging.StreamHandler()
+    handler = _StandardErrorHandler()
     layout = "%(message)s" if sys.stderr.isatty() else "%(asctime)s %(message)s"
     handler.setFormatter(logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
-    log = logging.getLogger("mlstm")
-    log.handlers = [handler]
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    for log in map(logging.getLogger, ("mlstm", "preprocessing")):
+        log.handlers = [handler]
+        log.setLevel(logging.INFO)
+        log.propagate = False
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import difflib
 import glob
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -41,6 +42,8 @@ def _start_folder(value: object, info: ValidationInfo) -> Path:
 
 
 def _absolute_path(value: object, info: ValidationInfo) -> object:
+    if type(value) in (int, date):  # TOML reads `--set workdir=2024-01-05` as a date.
+        value = CommandLineText(value)
     if not isinstance(value, str | Path):
         return value
     return (_start_folder(value, info) / Path(value).expanduser()).resolve()

@@ -33,9 +33,10 @@ def load_config(
     except ValidationError as invalid:
         problems = [f"{path}: {_describe(error)}" for error in invalid.errors()]
         raise UserError("\n".join(problems)) from None
-    if when := as_of or in_file:
-        return config.at(parse_moment(when, exchange_timezone(config.exchange)))
-    return config
+    when = in_file if as_of is None else as_of
+    if when is None:
+        return config
+    return config.at(parse_moment(when, exchange_timezone(config.exchange)))
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

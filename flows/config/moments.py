@@ -1,8 +1,11 @@
 """Moments that the user types, such as `--as-of`, read in exchange time."""
 
+import re
 from datetime import date, datetime, time, tzinfo
 
 from flows.errors import UserError
+
+_LONE_DIGIT = re.compile(r"(?<=[- T])\d(?!\d)")
 
 
 def exchange_timezone(exchange: str) -> tzinfo:
@@ -13,7 +16,7 @@ def exchange_timezone(exchange: str) -> tzinfo:
 
 def parse_moment(when: str | date, zone: tzinfo) -> datetime:
     """A bare date is the end of that day, and a time without a zone is exchange time."""
-    text = str(when).strip().replace("/", "-")
+    text = _LONE_DIGIT.sub(r"0\g<0>", str(when).strip().replace("/", "-"))
     try:
         return datetime.combine(date.fromisoformat(text), time.max, zone)
     except ValueError:

@@ -1,0 +1,55 @@
+# Each target sets up what it needs in .venv. `make help` lists them.
+PYTHON ?= python3
+VENV ?= .venv
+EXTRAS ?= dev
+CONFIG ?=
+ARGS ?=
+
+BIN := $(VENV)/bin
+RUNTIME := $(VENV)/.installed
+TOOLS := $(VENV)/.installed-$(EXTRAS)
+PIPELINE = $(BIN)/mlstm $(if $(CONFIG),run "$(CONFIG)",demo) $(ARGS)
+
+.PHONY: run test lint bench help setup
+
+run: $(RUNTIME) ## Run the demo, or the pipeline of CONFIG=file
+	@$(PIPELINE)
+
+test: $(TOOLS) ## Run the tests
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+lint: $(TOOLS) ## Check style, types and imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: ## Measure every figure in the docs; ARGS=--write rewrites them
+	@$(MAKE) --no-print-directory $(VENV)/.installed-dev,direction,bench EXTRAS=dev,direction,bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+setup: $(RUNTIME) ## Only install mlstm, as .venv/bin/mlstm
+	@true
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
+	@echo "make STAGE   Run one stage and what it needs, as in: make fit CONFIG=file"
+	@echo "ARGS=...     Passes options on, as in: make run ARGS='--set model.topics=20'"
+	@test ! -f $(RUNTIME) || { echo; $(BIN)/mlstm stages; }
+
+# Any other target is a stage, so the list of stages stands in the code alone.
+.DEFAULT:
+	@$(MAKE) --no-print-directory setup
+	@$(PIPELINE) --until $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(RUNTIME): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing mlstm in $(VENV), which takes a minute or two the first time"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+$(TOOLS): pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	@touch $@ $(RUNTIME)

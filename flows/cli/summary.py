@@ -1,0 +1,81 @@
+"""What a run says when it ends, read from the snapshot that it published."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from flows.cli.terminal import print_table, say
+from flows.config.root import Config
+from flows.graph.declaration import Table
+from flows.graph.inference import SENSITIVITIES
+from flows.graph.market import PRICE_PROBLEMS
+from flows.graph.model import TOPICS
+from flows.graph.report import REPORT
+from flows.graph.text import ARTICLES, DROPPED
+from flows.workfolder import parquet
+from flows.workfolder.folder import WorkFolder
+
+TOP_TOPICS = 5
+
+
+def print_summary(config: Config) -> None:
+    latest = WorkFolder(config.workdir).latest
+    if (latest / ARTICLES.filename).exists():
+        _print_articles(latest)
+    problems = latest / PRICE_PROBLEMS.filename
+    if problems.exists() and (count := parquet.count_rows(problems)):
+        say(f"Price problems kept out of the analysis: {count:,}, listed in {problems.name}")
+    if (latest / TOPICS.filename).exists():
+        _print_top_topics(latest, topic_labels(config))
+    say()
+    say(f"Tables: {latest}")
+    if (latest / REPORT.filename).exists():
+        say(f"Report: {latest / REPORT.filename}")
+
+
+def topic_labels(config: Config) -> dict[int, str]:
+    """The user's name for each topic of the latest snapshot, or else its automatic label."""
+    topics = published_rows(WorkFolder(config.workdir).latest, TOPICS)
+    return {
+        row["topic"]: config.report.topic_names.get(row["topic"], row["label"]) for row in topics
+    }
+
+
+def published_rows(latest: Path, table: Table) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = parquet.read(table, [latest / table.filename]).to_pylist()
+    return rows
+
+
+def pooled_effects(latest: Path) -> dict[int, str]:
+    """Each topic's pooled sensitivity with its interval, largest first."""
+    if not (latest / SENSITIVITIES.filename).exists():
+        return {}
+    table = parquet.read(SENSITIVITIES, [latest / SENSITIVITIES.filename])
+    pooled = table.filter(table["ticker"].is_null()).sort_by([("estimate", "descending")])
+    return {
+        row["topic"]: "{estimate:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row)
+        for row in pooled.to_pylist()
+    }
+
+
+def _print_articles(latest: Path) -> None:
+    kept = parquet.count_rows(latest / ARTICLES.filename)
+    dropped = parquet.read(DROPPED, [latest / DROPPED.filename], ["reason"])
+    reasons = Counter(dropped["reason"].to_pylist())
+    say(f"Articles: {kept + len(dropped):,} in, {kept:,} kept, {len(dropped):,} dropped")
+    for reason, count in reasons.most_common():
+        say(f"{count:>10,}  {reason}")
+
+
+def _print_top_topics(latest: Path, labels: Mapping[int, str]) -> None:
+    say()
+    if effects := pooled_effects(latest):
+        say("Topics that move trading most, in standard deviations for one more article:")
+        rows = [(topic, labels[topic], effect) for topic, effect in effects.items()]
+        print_table(["Topic", "Label", "Effect (95% interval)"], rows[:TOP_TOPICS])
+    else:
+        say("Largest topics:")
+        topics = sorted(published_rows(latest, TOPICS), key=lambda row: -row["share"])
+        rows = [(row["topic"], labels[row["topic"]], f"{row['share']:.1%}") for row in topics]
+        print_table(["Topic", "Label", "Share"], rows[:TOP_TOPICS])
