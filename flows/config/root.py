@@ -9,6 +9,7 @@ from flows.config.base import ConfigPath, Section
 from flows.config.inputs import CompanySettings, NewsSettings, PriceSettings
 from flows.config.market import ProjectionSettings, ResponseSettings, SensitivitySettings
 from flows.config.model import ModelSettings
+from flows.config.nightly import NightlySettings
 from flows.config.report import ReportSettings
 from flows.config.running import PrefectSettings, StorageSettings
 from flows.config.sources import FeedSettings, JQuantsSettings, NikkeiSettings
@@ -41,6 +42,7 @@ class Config(Section):
     sensitivities: SensitivitySettings = SensitivitySettings()
     projections: ProjectionSettings = ProjectionSettings()
     report: ReportSettings = ReportSettings()
+    nightly: NightlySettings = NightlySettings()
     prefect: PrefectSettings = PrefectSettings()
     storage: StorageSettings = StorageSettings()
 

@@ -13,6 +13,9 @@ class PrefectSettings(Section):
         description="Your Prefect server. Without this or PREFECT_API_URL, a temporary one runs "
         "on loopback.",
     )
+    port: int = Field(
+        4200, ge=1, le=65535, description="The port of the server that `mlstm serve` starts."
+    )
 
 
 class StorageSettings(Section):

@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
@@ -16,15 +16,22 @@ from flows.pipeline.fingerprint import fingerprint
 from flows.progress import log, stage_progress
 from flows.workfolder.cache import Receipt, Recipe, Result
 from flows.workfolder.disk import sha256
-from flows.workfolder.folder import WorkFolder
+from flows.workfolder.folder import Commit, WorkFolder
+
+if TYPE_CHECKING:
+    from flows.stages.interface import Inputs
 
 
 class Build:
     """Visit the stages in running order: each one's recipe needs the results of those before."""
 
-    def __init__(self, config: Config, forced: Iterable[Stage] = ()) -> None:
+    def __init__(
+        self, config: Config, forced: Iterable[Stage] = (), commit: Commit | None = None
+    ) -> None:
+        """Within a `commit`, stages see the record as it will be afterwards."""
         self.config = config
         self.folder = WorkFolder(config.workdir)
+        self._record = commit or self.folder.record
         self.results: dict[Stage, Result] = {}
         self.executed: list[Stage] = []
         self._forced = set(forced)
@@ -45,7 +52,7 @@ class Build:
             for artifact, path in self.paths(stage.inputs + stage.optional_inputs).items()
         }
         for artifact in stage.reads_record:
-            parts = self.folder.record.parts(artifact)
+            parts = self._record.parts(artifact)
             # Parts never change, so their names and sizes tell one record from another.
             size = sum(part.stat().st_size for part in parts)
             inputs[f"record/{artifact.name}"] = f"{len(parts)} parts, {size} bytes"
@@ -75,6 +82,13 @@ class Build:
             self.results[stage] = result
         return stage in self.results
 
+    def inputs(self, artifacts: Iterable[Artifact], recorded: Iterable[Artifact] = ()) -> "Inputs":
+        """A reader for these artifacts, and for the record's parts of those `recorded`."""
+        # This imports pandas, which a run with nothing to do can go without.
+        from flows.stages.interface import Inputs
+
+        return Inputs(self.paths(artifacts), {item: self._record.parts(item) for item in recorded})
+
     def ensure(self, stage: Stage) -> Result:
         """Run the stage unless it is up to date. The caller holds the lock."""
         if not self.look_up(stage):
@@ -92,14 +106,11 @@ class Build:
         return _difference(last.receipt.recipe, self.recipe(stage)) or "output missing or damaged"
 
     def _execute(self, stage: Stage) -> Result:
-        # These import pandas, which a run with nothing to do can go without.
         from flows.pipeline.execution import execute
-        from flows.stages.interface import Inputs
 
         recipe, started = self.recipe(stage), time.perf_counter()
-        inputs = Inputs(
-            self.paths(stage.inputs + stage.optional_inputs),
-            {item: self.folder.record.parts(item) for item in stage.reads_record + stage.remembers},
+        inputs = self.inputs(
+            stage.inputs + stage.optional_inputs, stage.reads_record + stage.remembers
         )
         scratch = self.folder.cache.scratch(stage.name)
         try:

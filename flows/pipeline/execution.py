@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flows.config.root import Config
 from flows.graph.declaration import Artifact, Stage, Table
-from flows.stages.interface import Inputs, Progress
+from flows.stages.interface import Inputs, Outputs, Progress
 from flows.workfolder import parquet
 from flows.workfolder.cache import Output
 from flows.workfolder.disk import sha256
@@ -17,13 +17,17 @@ def execute(
 ) -> dict[str, Output]:
     """Write the stage's outputs in `folder`, and describe each by its file name."""
     run = import_module(stage.module).run
+    return write_outputs(stage, run(inputs, progress, **stage.arguments(config)), folder)
+
+
+def write_outputs(stage: Stage, outputs: Outputs, folder: Path) -> dict[str, Output]:
     with ExitStack() as stack:
         writers = {
             table: stack.enter_context(parquet.TableWriter(table, folder / table.filename))
             for table in stage.outputs
             if isinstance(table, Table)
         }
-        for artifact, content in run(inputs, progress, **stage.arguments(config)):
+        for artifact, content in outputs:
             if isinstance(artifact, Table):
                 writers[artifact].write(content)
             else:

@@ -10,12 +10,17 @@ from flows.config.root import Config
 from flows.errors import UserError
 from flows.graph.catalog import STAGES
 from flows.graph.declaration import Stage
+from flows.graph.nightly import NIGHTS, POINT_IN_TIME
 from flows.pipeline.build import Build
 from flows.pipeline.versions import versions
+from flows.workfolder import parquet
 from flows.workfolder.cache import Result
 from flows.workfolder.disk import is_intact, sha256
 from flows.workfolder.folder import Commit
 from flows.workfolder.manifest import Manifest, read_manifest
+
+REFIT_FOLDER = ".refit"
+"""Where a snapshot keeps the full refit that nightly runs start from."""
 
 
 def publish(build: Build) -> None:
@@ -25,13 +30,15 @@ def publish(build: Build) -> None:
     if previous and _is_current(build, previous):
         return
     with build.folder.commit(build.config.storage.keep_runs) as commit:
-        remember(build.results, commit)
-        copy_published(build.results, commit.snapshot)
-        write_manifest(build.config, build.results, commit.snapshot)
+        # A new model supersedes the refit that nightly runs were updating.
+        if not remember(build.results, commit):
+            carry_refit(build.folder.latest, commit.snapshot)
+        write_snapshot(build, commit)
 
 
-def remember(results: Mapping[Stage, Result], commit: Commit) -> None:
-    """Add to the record what each stage remembers, unless it already ends with the same."""
+def remember(results: Mapping[Stage, Result], commit: Commit) -> bool:
+    """Add to the record what each stage remembers, unless it ends with that. Say if it grew."""
+    grew = False
     for stage, result in results.items():
         sources = {artifact: result.folder / artifact.filename for artifact in stage.remembers}
         if not all(map(Path.exists, sources.values())):
@@ -41,18 +48,31 @@ def remember(results: Mapping[Stage, Result], commit: Commit) -> None:
             for artifact, source in sources.items()
         ]
         if not all(known):
+            grew = True
             for artifact, source in sources.items():
                 shutil.copyfile(source, commit.new_part(artifact))
+    return grew
 
 
-def copy_published(results: Mapping[Stage, Result], snapshot: Path) -> None:
+def carry_refit(old_snapshot: Path, snapshot: Path) -> None:
+    if (old_snapshot / REFIT_FOLDER).is_dir():
+        shutil.copytree(old_snapshot / REFIT_FOLDER, snapshot / REFIT_FOLDER)
+
+
+def write_snapshot(build: Build, commit: Commit) -> None:
+    """The build's published outputs, the signals and the manifest."""
     # Copies, not links: a user who edits a snapshot must not alter the cache.
-    for stage, result in results.items():
+    for stage, result in build.results.items():
         for filename in _published(stage):
-            shutil.copyfile(result.folder / filename, snapshot / filename)
+            shutil.copyfile(result.folder / filename, commit.snapshot / filename)
+    if commit.parts(NIGHTS):
+        for table in POINT_IN_TIME:
+            whole = parquet.read(table, commit.parts(table))
+            parquet.write(table, commit.snapshot / table.filename, whole)
+    _write_manifest(build.config, build.results, commit.snapshot)
 
 
-def write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: Path) -> None:
+def _write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: Path) -> None:
     receipts = {stage.name: results[stage].receipt for stage in STAGES if stage in results}
     Manifest(
         created_at=datetime.now(UTC),

@@ -1,0 +1,1 @@
+"""Nightly runs: take in what is new, update the last full refit, and append signals."""

@@ -1,0 +1,56 @@
+"""Refusing to forecast from data that has not arrived."""
+
+from datetime import datetime
+
+import pandas as pd
+
+from flows.errors import UserError
+from market.calendar import TradingCalendar
+
+USUAL_DAYS = 5
+"""The days before the last from which the usual number of priced stocks is taken."""
+MIN_PRICED_SHARE = 0.5
+
+
+class LateDataError(UserError):
+    """Prices or news end before they should."""
+
+
+class JustLateError(LateDataError):
+    """Only the day's own prices are missing, so they may yet arrive."""
+
+
+def require_prices(
+    prices: pd.DataFrame, index: pd.DataFrame, as_of: datetime, calendar: TradingCalendar
+) -> None:
+    """Most stocks, and the index if there is one, must have the last day that has closed."""
+    due = calendar.last_closed(as_of)
+    for name, table in {"prices": prices, "index": index}.items():
+        per_day = table.dropna(subset="close").groupby("date").size()
+        if per_day.empty:
+            continue
+        usual = per_day[per_day.index < due].tail(USUAL_DAYS).max()
+        if per_day.get(due, 0) >= MIN_PRICED_SHARE * usual or pd.isna(usual):
+            continue
+        last_whole = per_day.index[per_day >= MIN_PRICED_SHARE * usual][-1]
+        one_day = len(calendar.sessions(last_whole, due)) <= 2
+        is_recent = pd.Timestamp.now(as_of.tzinfo) - as_of < pd.Timedelta(days=1)
+        raise (JustLateError if one_day and is_recent else LateDataError)(
+            f"Prices are late: the last whole day of the {name} is {last_whole:%Y-%m-%d}, but "
+            f"{due:%Y-%m-%d} has closed. Bring them up to date, or run with an earlier --as-of."
+        )
+
+
+def require_news(
+    known_at: pd.Series, as_of: datetime, max_quiet_days: int, calendar: TradingCalendar
+) -> None:
+    if known_at.empty:
+        return
+    newest = known_at.max().tz_convert(calendar.timezone)
+    first_quiet = newest.date() + pd.Timedelta(days=1)
+    quiet_days = len(calendar.sessions(first_quiet, calendar.last_closed(as_of)))
+    if quiet_days > max_quiet_days:
+        raise LateDataError(
+            f"News is late: the newest article is of {newest:%Y-%m-%d}, {quiet_days} trading days "
+            "ago. Bring the news up to date, or raise nightly.max_quiet_days if it is that quiet."
+        )
