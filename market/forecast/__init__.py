@@ -1,0 +1,1 @@
+"""Forecasts of a day's abnormal trading, and the means to judge them."""
