@@ -42,6 +42,9 @@ class TextSettings(Section):
     drop_names: bool = Field(
         True, description="Leave out the names of companies, people and places."
     )
+    max_characters: int = Field(
+        5000, ge=0, description="Read only this much of a body. 0 reads all of it."
+    )
     exclude: tuple[ExclusionSettings, ...] = Field(
         (), description="Your rules. Each drops the articles that have all its patterns."
     )
@@ -83,7 +86,7 @@ class CorpusSettings(Section):
     )
     find_gaps: bool = Field(True, description="Also find such stretches from the daily counts.")
     max_words: int = Field(
-        200, ge=0, description="Count only this many words of an article. 0 counts all."
+        500, ge=0, description="Count only this many words of an article. 0 counts all."
     )
     min_words: int = Field(1, ge=1, description="Drop an article with fewer counted words.")
     min_count: int = Field(1, ge=1, description="Leave out a word that is used less often.")

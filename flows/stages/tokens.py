@@ -84,7 +84,7 @@ def build_analyser(
     )
     names = companies.set_index("ticker")["name"].dropna().to_dict()
     tagger = CompanyTagger.of(language, names, text.aliases) if text.tag_missing else None
-    return Analyser(tokeniser, rules, tagger)
+    return Analyser(tokeniser, rules, tagger, text.max_characters)
 
 
 def _words_in(path: Path | None, language: str) -> list[str]:

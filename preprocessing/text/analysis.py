@@ -28,11 +28,15 @@ MAX_PENDING_TASKS = 64
 
 @dataclass(frozen=True)
 class Analyser:
-    """Excludes, tags and tokenises articles. No article's result depends on another's."""
+    """Excludes, tags and tokenises articles. No article's result depends on another's.
+
+    Only the first ``max_characters`` of a body are read, or all of it for 0.
+    """
 
     tokeniser: Tokeniser
     rules: Rules
     tagger: CompanyTagger | None = None
+    max_characters: int = 0
 
     def analyse(self, news: pd.DataFrame) -> pd.DataFrame:
         """A row for each row of ``news``, which has the ``NEWS_COLUMNS``.
@@ -43,7 +47,8 @@ class Analyser:
         without labels), ``version`` and ``body_hash``.
         """
         _check_sizes(news)
-        headlines, bodies = clean(news["headline"]), clean(news["body"])
+        headlines = clean(news["headline"])
+        bodies = clean(news["body"].astype("str").str.slice(stop=self.max_characters or None))
         keyword_rows, keyword_codes, keywords = encode(as_lists(news["keywords"]))
         keywords = clean_terms(keywords)
 

@@ -1,11 +1,12 @@
 """One spelling for each character, and nothing that MeCab would silently mishandle."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Texts = Iterable[str] | pa.Array | pa.ChunkedArray
+Texts: TypeAlias = Iterable[str] | pa.Array | pa.ChunkedArray
 
 _URL = r"(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+"
 # MeCab breaks a longer run into single letters, in quadratic time. It is a key or a hash.

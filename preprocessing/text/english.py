@@ -20,6 +20,9 @@ MAX_ACRONYM_LETTERS = 6
 # Below this share of lower-case words a sentence is in Title Case, and capitals tell nothing.
 MIN_LOWER_CASE_SHARE = 0.25
 
+# Where the lemmatiser's first guess is not the sense that company news has.
+_LEMMAS = {"fixed": "fixed", "media": "media", "rose": "rise", "won": "win"}
+
 # Stands for the spaces and hyphens of a phrase. Cleaning leaves none of these in a text.
 _JOINER = "\x01"
 _INNER_BREAK = re.compile(r"[ /-]")
@@ -88,7 +91,7 @@ class EnglishSplitter:
         word = self.filter.apply(core.lower())
         if word is None or word in self.kept_names or not word.isalpha():
             return word
-        return self.filter.apply(simplemma.lemmatize(word, "en").lower())
+        return self.filter.apply(_LEMMAS.get(word) or simplemma.lemmatize(word, "en").lower())
 
     def _read(self, chunk: str) -> _Chunk:
         core = _core(chunk)

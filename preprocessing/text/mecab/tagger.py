@@ -76,7 +76,8 @@ class MeCab:
 
     def keeping_whole(self, words: Sequence[str]) -> Self:
         """These dictionaries, with a user dictionary in which each word is checked to be a noun."""
-        mecab, failing, costs = self, words, {}
+        mecab, failing = self, words
+        costs: dict[str, int] = {}
         for cost in _ENTRY_COSTS:
             if failing:
                 costs |= dict.fromkeys(failing, cost)

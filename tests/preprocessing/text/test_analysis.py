@@ -117,6 +117,12 @@ def test_tasks_and_executors_change_nothing(monkeypatch, language):
     assert analyser.analyse(news[:0]).empty
 
 
+def test_only_the_start_of_a_long_body_is_read():
+    analyser = Analyser(Tokeniser.of("ja"), Rules.of("ja"), max_characters=3)
+    tokens = analyser.analyse(news_of({"headline": "増配と増益", "body": "利益と損失"}))
+    assert tokens["words"].tolist() == [["増配", "増益", "利益"]]
+
+
 def test_an_article_past_the_limit_is_refused_by_its_id():
     with pytest.raises(InputError, match="a0 is longer than"):
         analyse("ja", headline="長", body="あ" * MAX_ARTICLE_CHARACTERS)
