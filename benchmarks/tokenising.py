@@ -10,11 +10,12 @@ import MeCab
 import pandas as pd
 
 from benchmarks.harness import publish, shared_data, timed
+from flows.workers import process_pool
 from preprocessing.text import Analyser, Rules, Tokeniser, dictionary_entries
 from preprocessing.text.cleaning import clean, join_lines
 from tests.preprocessing.text import naive
 
-CORES = 2
+CORES = loky.cpu_count()
 
 
 def analyser_for(language: str, companies: Path) -> Analyser:
@@ -23,7 +24,7 @@ def analyser_for(language: str, companies: Path) -> Analyser:
 
 
 def in_workers(analyser: Analyser, news: pd.DataFrame) -> pd.DataFrame:
-    with loky.ProcessPoolExecutor(CORES) as pool:
+    with process_pool() as pool:
         return pd.concat(analyser.analyse_blocks([news], pool))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+from scipy import sparse
 
 from flows.config.text import CorpusSettings, UniverseSettings
 from flows.graph.inputs import COMPANIES, NEWS, PRICES
@@ -50,16 +51,30 @@ def run(
     bags = Bags.of(_word_blocks(inputs, candidates, progress), corpus.max_words)
     vocabulary = vocabulary_filter(corpus).choose(bags, articles.loc[candidates, "tickers"])
     counts = bags.counts_of(vocabulary["word"])
+    del bags  # As large as the counts, which are copied once more below.
     articles = drop_short(articles, counts.sum(axis=1), corpus.min_words)
     require_articles(articles)
 
-    kept = articles["reason"].isna().to_numpy()
+    counts = counts[articles["reason"].isna().to_numpy()[candidates]]
+    yield from corpus_tables(articles, counts, vocabulary, inputs.read(COMPANIES), calendar, corpus)
+
+
+def corpus_tables(
+    articles: pd.DataFrame,
+    counts: sparse.csr_array,
+    vocabulary: pd.DataFrame,
+    companies: pd.DataFrame,
+    calendar: TradingCalendar,
+    corpus: CorpusSettings,
+) -> Outputs:
+    """The stage's tables, from all the articles and the counts of those that are kept."""
+    kept = articles["reason"].isna()
     yield ARTICLES, articles[kept]
     yield DROPPED, articles[~kept]
     yield VOCABULARY, vocabulary
-    for block in count_blocks(counts, np.flatnonzero(kept[candidates])):
+    for block in count_blocks(counts):
         yield COUNTS, block
-    yield STOCKS, _stocks(articles[kept], inputs.read(COMPANIES))
+    yield STOCKS, _stocks(articles[kept], companies)
     in_range = articles[articles["reason"] != OUTSIDE_DATES]
     yield COVERAGE, find_coverage(in_range, calendar, gaps=corpus.gaps, detect=corpus.find_gaps)
 

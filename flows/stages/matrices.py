@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 from scipy import sparse
 
 from flows.graph.text import COUNTS, VOCABULARY
@@ -26,10 +25,10 @@ def as_matrix(block: pa.Table, n_words: int) -> sparse.csr_array:
     return sparse.csr_array(entries, shape=(len(block), n_words))
 
 
-def count_blocks(counts: sparse.csr_array, rows: NDArray[np.intp]) -> Iterator[pa.Table]:
-    """These rows of a matrix as blocks of the counts table."""
-    for start in range(0, len(rows), BLOCK_ROWS):
-        block = counts[rows[start : start + BLOCK_ROWS]]
+def count_blocks(counts: sparse.csr_array) -> Iterator[pa.Table]:
+    """A matrix as blocks of the counts table."""
+    for start in range(0, counts.shape[0], BLOCK_ROWS):
+        block = counts[start : start + BLOCK_ROWS]
         offsets = block.indptr.astype(np.int32)
         columns = {"words": block.indices, "counts": block.data}
         yield pa.table({n: pa.ListArray.from_arrays(offsets, v) for n, v in columns.items()})

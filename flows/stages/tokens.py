@@ -1,12 +1,10 @@
 """Each article's words, stocks and exclusion, and the dictionary behind them."""
 
 from collections.abc import Iterable
-from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-import loky
 import pandas as pd
 import pyarrow.compute as pc
 
@@ -14,6 +12,7 @@ from flows.config.text import TextSettings
 from flows.graph.inputs import COMPANIES, NEWS
 from flows.graph.text import DICTIONARY, TOKENS, USER_DICTIONARY
 from flows.stages.interface import Inputs, Outputs, Progress
+from flows.workers import process_pool
 from flows.workfolder.disk import sha256
 from preprocessing.text import (
     Analyser,
@@ -28,8 +27,6 @@ from preprocessing.text.analysis import NEWS_COLUMNS
 
 # Less news than this, as stored, is tokenised sooner than workers start.
 MIN_BYTES_FOR_WORKERS = 2_000_000
-# Workers leave after this long without work, so that a killed run leaves none behind.
-WORKER_IDLE_SECONDS = 10
 BLOCK_ARTICLES = 5_000
 
 
@@ -42,7 +39,8 @@ def run(inputs: Inputs, progress: Progress, *, language: str, text: TextSettings
     yield DICTIONARY, _describe(language, text)
 
     done, total = 0, inputs.rows(NEWS)
-    with _workers(inputs.path(NEWS)) as executor:
+    is_large = inputs.path(NEWS).stat().st_size >= MIN_BYTES_FOR_WORKERS
+    with process_pool() if is_large else nullcontext() as executor:
         news = inputs.blocks(NEWS, NEWS_COLUMNS, BLOCK_ARTICLES)
         for tokens in analyser.analyse_blocks(news, executor):
             done += len(tokens)
@@ -99,11 +97,3 @@ def _describe(language: str, text: TextSettings) -> pd.DataFrame:
     parts = {text.user_words: "user words", text.stop_words: "stop words"}
     rows += [(parts.get(path, "neologd"), path.name, sha256(path)) for path in text.paths()]
     return pd.DataFrame(rows, columns=list(DICTIONARY.columns))
-
-
-def _workers(news: Path) -> AbstractContextManager[Executor | None]:
-    if news.stat().st_size < MIN_BYTES_FOR_WORKERS or loky.cpu_count() == 1:
-        return nullcontext()
-    # Unlike the standard pool's workers, loky's do not run the caller's script again.
-    pool: Executor = loky.ProcessPoolExecutor(loky.cpu_count(), timeout=WORKER_IDLE_SECONDS)
-    return pool

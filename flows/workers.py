@@ -1,0 +1,29 @@
+"""Worker processes on this machine, for work that holds the GIL."""
+
+import os
+import threading
+import time
+from concurrent.futures import Executor
+
+import loky
+
+PARENT_CHECK_SECONDS = 0.5
+
+
+def process_pool() -> Executor:
+    """A worker for each core. Unlike the standard pool's, they never re-run the caller's script."""
+    pool: Executor = loky.ProcessPoolExecutor(
+        loky.cpu_count(), initializer=_end_with_parent, initargs=(os.getpid(),)
+    )
+    return pool
+
+
+def _end_with_parent(parent: int) -> None:
+    """After a kill -9, a worker would otherwise wait for ever to hand in its result."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(PARENT_CHECK_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
