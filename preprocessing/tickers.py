@@ -19,6 +19,7 @@ _CODE_IN_CELL = re.compile(
     rf"{_TOKYO} J[PT]\b(?: EQUITY)?|[A-Z./]+ U[SNW] EQUITY|[^\s,;|、・'\"\[\](){{}}]+"
 )
 _SLASH_AFTER_TOKYO_CODE = re.compile(rf"({_TOKYO}(?:0|\.T)?)/")
+_GROUPED_AS_NUMBER = re.compile(r"^([1-9])[,. ](\d{3})$")  # a spreadsheet's 7,203
 _TIGHT_PREFIX = re.compile(r":\s+")
 _NO_STOCK = frozenset({"-", "--", "N/A", "#N/A"})
 
@@ -34,7 +35,8 @@ _NOT_CODES = frozenset(
 
 
 def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).upper().split())
+    folded = " ".join(unicodedata.normalize("NFKC", text).upper().split())
+    return _GROUPED_AS_NUMBER.sub(r"\1\2", folded)
 
 
 @lru_cache(maxsize=1 << 16)

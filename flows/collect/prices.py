@@ -50,14 +50,15 @@ def _collect_days(
 ) -> None:
     days, latest = _wanted(store.record, COLLECTED_PRICES, ["ticker", "date"], sessions)
     listed_month = None
-    for done, day in enumerate(days, 1):
-        bars = api.bars(day.date())
+    for done, day in enumerate(days):
+        progress("J-Quants days", done, len(days))
+        if not api.covers(day.date()) or (bars := api.bars(day.date())).empty:
+            continue
         # A list a month catches the companies that were later delisted or renamed.
-        if len(bars) and (listed_month != day.to_period("M") or day >= days[-2:][0]):
+        if listed_month != day.to_period("M") or day in days[-2:]:
             store.add_companies(SOURCE, api.companies(day.date()).assign(date=day))
             listed_month = day.to_period("M")
         store.add_changed(COLLECTED_PRICES, bars, latest[latest["date"] == day])
-        progress("J-Quants days", done, len(days))
 
 
 def _collect_topix(api: JQuants, sessions: pd.DatetimeIndex, store: Store) -> None:

@@ -70,15 +70,20 @@ class JQuants:
     def __exit__(self, *failure: object) -> None:
         self._client.__exit__()
 
+    def covers(self, day: date) -> bool:
+        return self.first_day <= day <= self.last_day
+
     def bars(self, day: date) -> pd.DataFrame:
         """Every stock's unadjusted prices. A stock that did not trade has a row of NaN."""
         path = "/equities/bars/daily"
-        return _frame(path, self._on_day(path, day), {"Code": "ticker"}, _BAR_NUMBERS)
+        return _frame(
+            path, self._query(path, {"date": day}) or [], {"Code": "ticker"}, _BAR_NUMBERS
+        )
 
     def companies(self, day: date) -> pd.DataFrame:
         path = "/equities/master"
         texts = {"Code": "ticker", "CoName": "name", "S33Nm": "industry"}
-        return _frame(path, self._on_day(path, day), texts, {})
+        return _frame(path, self._query(path, {"date": day}) or [], texts, {})
 
     def topix(self, start: date, end: date) -> pd.DataFrame:
         path = "/indices/bars/daily/topix"
@@ -87,10 +92,6 @@ class JQuants:
             start, end = max(start, self.first_day), min(end, self.last_day)
             rows = self._query(path, {"from": start, "to": end}) if start <= end else []
         return _frame(path, rows, {}, {"C": "close"})
-
-    def _on_day(self, path: str, day: date) -> list[Any]:
-        covered = self.first_day <= day <= self.last_day
-        return (self._query(path, {"date": day}) or []) if covered else []
 
     def _query(self, path: str, query: dict[str, object]) -> list[Any] | None:
         """All pages of an answer, or None if it showed the subscription to be narrower."""

@@ -51,6 +51,7 @@ def test_other_codes_stay_as_they_are(code):
         ("['7203.T' 'aapl.us']", ["7203", "AAPL"]),
         ("7203/6758", ["7203", "6758"]),
         ("IBM.N, BRK/B US Equity", ["IBM", "BRK/B"]),
+        ("7,203", ["7203"]),
         ("-", []),
         ("[]", []),
     ],
