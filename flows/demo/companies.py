@@ -41,6 +41,6 @@ def invent_companies(n_stocks: int, rng: np.random.Generator) -> pd.DataFrame:
             ],
             "industry": industries,
             "price_group": np.array(PRICE_GROUPS)[numbers % len(PRICE_GROUPS)],
-            "responsiveness": rng.uniform(0.3, 1.5, n_stocks),
+            "responsiveness": rng.uniform(0.2, 1.7, n_stocks),
         }
     )

@@ -79,7 +79,7 @@ def _abnormal_trading(truth: Truth, rng: np.random.Generator) -> Panel:
     lifts = _news_effect(truth, [topic.lift for topic in TOPICS], responsiveness)
     # Several articles on one day add up; they do not multiply.
     lifted = np.log1p(lfilter([1, NEXT_DAY_LIFT], 1, lifts, axis=0))
-    return np.asarray(lifted + _fading(rng.normal(0, 0.18, lifts.shape), 0.4))
+    return np.asarray(lifted + _fading(rng.normal(0, 0.24, lifts.shape), 0.4))
 
 
 def _news_effect(truth: Truth, of_topic: list[float], multiplier: NDArray[np.float64]) -> Panel:

@@ -19,6 +19,8 @@ Rows = NDArray[np.intp]
 Frames = Callable[[PlantedTopic], Sequence[str]]
 
 WORDS_A_SENTENCE = 4.5
+# A word's frequency falls with its rank to this power.
+DECAY, NAMING_DECAY = 0.6, 1.5
 JARGON_SENTENCE = "{jargon}と{jargon}、{jargon}、{jargon}や{jargon}など。"
 KINDS = {NOT_A_TOPIC: PERSONNEL, **dict(enumerate(TOPICS))}
 
@@ -93,15 +95,16 @@ class Writer:
             case "jargon":
                 numbers = range(topic % len(TOPICS), self.size.extra_vocabulary, len(TOPICS))
                 return self._draw(_jargon(numbers), n)
-        words = self._draw(kind.words[gap], n)
+        decay = NAMING_DECAY if gap == next(iter(kind.words)) else DECAY
+        words = self._draw(kind.words[gap], n, decay)
         if gap not in kind.later:
             return words
         is_later = self.rng.random(n) < rows["day"].to_numpy() / len(self.truth.sessions)
-        return pc.if_else(is_later, self._draw(kind.later[gap], n), words)
+        return pc.if_else(is_later, self._draw(kind.later[gap], n, decay), words)
 
-    def _draw(self, words: Sequence[str], n: int) -> pa.Array:
+    def _draw(self, words: Sequence[str], n: int, decay: float = DECAY) -> pa.Array:
         """Earlier words are commoner, as in real text."""
-        weights = np.arange(1, len(words) + 1) ** -0.7
+        weights = np.arange(1, len(words) + 1) ** -decay
         return pa.array(words).take(self.rng.choice(len(words), n, p=weights / weights.sum()))
 
 

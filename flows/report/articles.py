@@ -19,7 +19,8 @@ MIN_DAYS_FOR_MONTHS = 365
 class ArticleIndex:
     """`articles` has date, topic (the largest) and share, row for row with `headlines`.
 
-    `mentions` has those for each stock (a place in the list given) and article (a row).
+    `mentions` has those for each stock (a place in the list given) and article (a row), and
+    the article's n_stocks.
     `shares` is the mean share of each topic, periods by topics.
     """
 
@@ -49,6 +50,7 @@ def index_articles(inputs: Inputs, tickers: pd.Series) -> ArticleIndex:
     rows = pc.list_parent_indices(tagged).to_numpy()
     stock = pc.index_in(tagged.flatten(), pa.array(tickers.tolist(), pa.string()))
     mentions = articles.iloc[rows].assign(article=rows, stock=np.asarray(stock.fill_null(-1)))
+    mentions["n_stocks"] = np.bincount(rows)[rows]
     return ArticleIndex(
         articles=articles,
         headlines=table["headline"],

@@ -9,6 +9,8 @@ import numpy as np
 WIDTH, HEIGHT = 400, 220
 CLOUD_WORDS = 30
 LARGEST, SMALLEST = 52, 12
+FAINTEST = 0.01  # Of the heaviest word's weight: anything lighter is noise.
+FILLED = 0.55
 # In ems, with room for the widest of the usual fonts.
 NARROW_LETTER, LINE_HEIGHT, GAP = 0.6, 1.12, 5
 
@@ -28,13 +30,17 @@ class PlacedWord(NamedTuple):
 
 def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
     """Put each word, heaviest first, at the first free place on a spiral. Area follows weight."""
+    relative = np.array(weights[:CLOUD_WORDS]) / weights[0]
+    relative = relative[relative >= FAINTEST]
+    lengths = np.array([_ems(word) for word in words[: len(relative)]])
+    largest = min(LARGEST, (FILLED * WIDTH * HEIGHT / (LINE_HEIGHT * lengths @ relative)) ** 0.5)
+    sizes = np.minimum(largest * relative**0.5, 0.8 * WIDTH / lengths).clip(SMALLEST)
+
     placed: list[PlacedWord] = []
     boxes = np.empty((0, 4))
     x, y = _SPIRAL
-    for word, weight in zip(words[:CLOUD_WORDS], weights, strict=False):
-        ems = sum(1 if east_asian_width(letter) in "WFA" else NARROW_LETTER for letter in word)
-        size = max(SMALLEST, min(LARGEST * (weight / weights[0]) ** 0.5, 0.8 * WIDTH / ems))
-        reach_x, reach_y = (size * ems + GAP) / 2, size * LINE_HEIGHT / 2
+    for word, length, size in zip(words, lengths, sizes, strict=False):
+        reach_x, reach_y = (size * length + GAP) / 2, size * LINE_HEIGHT / 2
         other_x, other_y, other_reach_x, other_reach_y = boxes.T[:, :, None]
         overlaps = abs(x - other_x) < reach_x + other_reach_x
         overlaps &= abs(y - other_y) < reach_y + other_reach_y
@@ -45,3 +51,7 @@ def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
             boxes = np.vstack([boxes, [x[at], y[at], reach_x, reach_y]])
             placed.append(PlacedWord(word, *(round(float(n), 1) for n in (x[at], y[at], size))))
     return placed
+
+
+def _ems(word: str) -> float:
+    return sum(1 if east_asian_width(letter) in "WFA" else NARROW_LETTER for letter in word)

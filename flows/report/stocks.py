@@ -106,9 +106,9 @@ def _news_at(peaks: pd.DataFrame, days: pd.DatetimeIndex, mentions: pd.DataFrame
 
 
 def _peak_headlines(news: pd.DataFrame, sensitivities: pd.DataFrame) -> pd.DataFrame:
-    """Of each peak's articles, those on the topics that lift trading most."""
+    """Of each peak's articles, those on topics that lift trading, and not market round-ups."""
     lift = sensitivities[sensitivities["ticker"].isna()].set_index("topic")["estimate"]
-    ranked = news.assign(lift=news["topic"].map(lift) * news["share"])
+    ranked = news.assign(lift=news["topic"].map(lift) * news["share"] / news["n_stocks"])
     ranked = ranked.sort_values(["peak", "lift"], ascending=[True, False])
     return ranked.groupby("peak").head(HEADLINES_A_PEAK).head(MAX_PEAK_HEADLINES)
 

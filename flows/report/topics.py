@@ -20,7 +20,7 @@ def topic_details(
     """One entry for each topic, in the order of their numbers."""
     words = inputs.read(TOPIC_WORDS).sort_values("rank")
     typical = inputs.read(TYPICAL_ARTICLES).sort_values("rank")
-    related = inputs.read(TOPIC_CORRELATIONS).query("topic_a != topic_b")
+    related = inputs.read(TOPIC_CORRELATIONS).query("topic_a != topic_b and correlation > 0")
     related = related.sort_values("correlation", ascending=False)
     # The lower bound ranks a stock by what its own news days can vouch for.
     leading = sensitivities[sensitivities["ticker"].notna() & (sensitivities["n_days"] > 0)]

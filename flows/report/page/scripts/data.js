@@ -60,6 +60,10 @@ function sensitivitiesOf(stock) {
   });
 }
 
+/** The sensitivities of the stocks that answer a topic most surely. */
+const leadingStocks = ({ topic, leading }) =>
+  leading.map((ticker) => sensitivitiesOf(STOCK.get(ticker))[topic]);
+
 /** `{n_events, total: {estimate, lower, …}, excess: {…}}`, if the report holds that curve. */
 function curveOf(ticker, topic) {
   const { kinds, lines, of } = DATA.curves;

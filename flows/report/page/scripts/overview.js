@@ -5,9 +5,13 @@ const FIRST_STOCKS = 3;
 const FIRST_WATCHED = 5;
 const WATCHED = DATA.watch_list && rowsOf(DATA.watch_list);
 
+const liftsTrading = ({ evidence, estimate }) => evidence > 0 && estimate > 0;
+
 function overviewView() {
-  const drifting = RANKED.slice(FIRST_TOPICS).filter(({ verdict }) => verdict in VERDICT_SIGNS);
-  const shown = [...RANKED.slice(0, FIRST_TOPICS), ...drifting.slice(0, FIRST_TOPICS)];
+  // A large estimate that may be chance must not push out a smaller finding.
+  const ordered = [...RANKED].sort((a, b) => liftsTrading(b) - liftsTrading(a));
+  const drifting = ordered.slice(FIRST_TOPICS).filter(({ verdict }) => verdict in VERDICT_SIGNS);
+  const shown = [...ordered.slice(0, FIRST_TOPICS), ...drifting.slice(0, FIRST_TOPICS)];
   const bar = barScale(shown);
   const movers = card(
     say("movers"),
@@ -28,8 +32,8 @@ function overviewView() {
 }
 
 function moverRow(topic, bar) {
-  const stocks = topic.leading.slice(0, FIRST_STOCKS).map((ticker) => {
-    const { estimate, n_days } = sensitivitiesOf(STOCK.get(ticker))[topic.topic];
+  const found = leadingStocks(topic).filter(liftsTrading).slice(0, FIRST_STOCKS);
+  const stocks = found.map(({ ticker, estimate, n_days }) => {
     const figures = say("size_and_days", { size: signed(estimate), days: integer(n_days) });
     return h("li", stockLink(ticker, topic.topic), h("span.note", figures));
   });
@@ -41,7 +45,7 @@ function moverRow(topic, bar) {
       h(".measured", h("strong", `${signed(topic.estimate)}σ`), bar(topic)),
       h("p.note", evidenceBadge(topic), " ", interval(topic.lower, topic.upper)),
     ),
-    h("ul.leading", stocks),
+    stocks.length ? h("ul.leading", stocks) : note(say("no_leading_stock")),
     h("div", verdictBadge(topic), note(verdictFigures(topic))),
   );
 }

@@ -2,9 +2,8 @@
 
 function verdictFigures({ verdict, excess_drift: drift, horizon, verdict_q_value: q }) {
   if (verdict === "untested") return null;
-  const evidence = `q ${pValue(q)}`;
-  if (verdict === "nothing") return evidence;
-  return `${say("drift_by_day", { size: percent(drift, 1, signed), horizon })} · ${evidence}`;
+  if (verdict === "nothing") return qValue(q);
+  return `${say("drift_by_day", { size: percent(drift, 1, signed), horizon })} · ${qValue(q)}`;
 }
 
 function curveChart(lines) {

@@ -26,7 +26,7 @@ function topicsView() {
 function topicView(topic) {
   const choices = RANKED.map((other) => [other.topic, topicName(other.topic)]);
   const open = (number) => (location.hash = address("topics", number));
-  const stocks = topic.leading.map((ticker) => sensitivitiesOf(STOCK.get(ticker))[topic.topic]);
+  const stocks = leadingStocks(topic);
   const stockColumn = {
     label: say("stock"),
     style: "name",
@@ -40,7 +40,7 @@ function topicView(topic) {
       [say("pooled_sensitivity"), estimateFact(topic.estimate, topic.lower, topic.upper)],
       [say("contrast"), estimateFact(topic.contrast, topic.contrast_lower, topic.contrast_upper)],
       [say("second_measure"), estimateFact(topic.log_estimate, topic.log_lower, topic.log_upper)],
-      [say("evidence"), [evidenceBadge(topic), h("small", `q ${pValue(topic.q_value)}`)]],
+      [say("evidence"), [evidenceBadge(topic), h("small", qValue(topic.q_value))]],
       [say("prices_next"), verdictBadge(topic)],
     ]),
     columns(wordsCard(topic), card(say("typical"), headlineList(rowsOf(topic.typical)))),
