@@ -13,7 +13,13 @@ from flows.errors import UserError
 from flows.graph.catalog import PRODUCERS
 from flows.graph.declaration import Table
 from flows.graph.text import ARTICLES
-from flows.report.finding import describe_run, finding, pooled_results
+from flows.report.finding import (
+    describe_run,
+    finding,
+    largest_sensitivities,
+    leading_stocks,
+    pooled_results,
+)
 from flows.report.language import Language, phrases
 from flows.report.naming import named_topics, ordered_stocks
 from flows.stages.interface import Inputs
@@ -112,8 +118,7 @@ class Results:
             raise UserError(f"There is no topic {number}: they run to {len(self.topics) - 1}.")
         say, own = phrases(self.language), f"topic == {int(number)}"
         pooled = self.topics.query(own)
-        stocks = self.stocks[["ticker", "name"]].merge(self["sensitivities"].query(own))
-        stocks = stocks[stocks["n_days"] > 0].nlargest(SUMMARY_ROWS, "lower")
+        stocks = leading_stocks(self["sensitivities"].query(own), SUMMARY_ROWS).merge(self.stocks)
         return self._summary(
             f"{number} {pooled['name'].item()}",
             ", ".join(self["topic_words"].query(own).nsmallest(SUMMARY_ROWS, "rank")["word"]),
@@ -129,13 +134,13 @@ class Results:
         found = self.stocks[self.stocks["ticker"] == ticker].fillna("")
         if found.empty:
             raise UserError(f"{ticker} is not in this run. `results.stocks` lists those that are.")
-        sensitivities = self["sensitivities"]
-        own = self.topics[["topic", "name"]].merge(sensitivities[sensitivities["ticker"] == ticker])
+        largest = largest_sensitivities(self["sensitivities"], ticker)
+        own = largest.merge(self.topics[["topic", "name"]])
         say = phrases(self.language)
         return self._summary(
             f"{ticker} {found['name'].item()}",
             say["largest_note"],
-            {say["largest"]: own.nlargest(SUMMARY_ROWS, "estimate")[["topic", "name", *ESTIMATE]]},
+            {say["largest"]: own[["topic", "name", *ESTIMATE]]},
         )
 
     def _summary(self, title: str, text: str, tables: Mapping[str, pd.DataFrame]) -> Summary:

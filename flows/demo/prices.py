@@ -64,7 +64,7 @@ def _relative_prices(truth: Truth, rng: np.random.Generator) -> Panel:
     jumps = _news_effect(truth, [topic.jump for topic in TOPICS], truth.articles["tone"])
     after = _news_effect(truth, [topic.after for topic in TOPICS], truth.articles["tone"])
     spread = np.r_[0, np.full(AFTER_DAYS, 1 / AFTER_DAYS)]
-    returns = rng.normal(0, 0.009, jumps.shape) + jumps + lfilter(spread, 1, after, axis=0)
+    returns = rng.normal(0, 0.014, jumps.shape) + jumps + lfilter(spread, 1, after, axis=0)
 
     time = np.linspace(0, 1, len(returns))
     paths = dict(zip(PRICE_GROUPS, (time, -time, np.sin(np.pi * time) * 0.75), strict=True))

@@ -11,11 +11,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from flows.report import cloud
 from flows.report.curves import KINDS, POOLED, read_curves
+from flows.report.finding import largest_sensitivities
 from flows.report.language import phrases
 from flows.results import Results
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#7b8794"
-LARGEST = 10
 POOLED_CURVES = 6
 STOCK_CURVES = {BLUE: "-", ORANGE: "--", GREEN: ":"}
 LABEL_LETTERS = 26
@@ -81,8 +81,7 @@ def stock_sensitivities(results: Results, stocks: pd.DataFrame) -> Figure:
     rows, labels = results["sensitivities"], _labels(results)
     figure, panels = _panels(len(stocks), 3, (5, 2.3))
     for panel, (ticker, title) in zip(panels, _titles(stocks).items(), strict=True):
-        largest = rows[rows["ticker"] == ticker].nlargest(LARGEST, "estimate")
-        _draw_sensitivities(panel, largest, labels)
+        _draw_sensitivities(panel, largest_sensitivities(rows, ticker), labels)
         panel.set_title(title)
     figure.supxlabel(phrases(results.language)["sensitivity_axis"])
     return figure

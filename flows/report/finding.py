@@ -1,10 +1,11 @@
-"""The run's answer in two sentences."""
+"""The run's answer, as the report, the export and a notebook all give it."""
 
 import pandas as pd
 
 from flows.report.language import Language, phrases
 
 NAMED = 3
+LARGEST = 10
 
 
 def pooled_results(
@@ -17,6 +18,18 @@ def pooled_results(
     )
     results = topics.merge(pooled, on="topic").merge(verdict, on="topic")
     return results.sort_values("estimate", ascending=False, ignore_index=True)
+
+
+def largest_sensitivities(sensitivities: pd.DataFrame, ticker: str) -> pd.DataFrame:
+    """A stock's ten largest, among the topics on which it had news."""
+    own = sensitivities[(sensitivities["ticker"] == ticker) & (sensitivities["n_days"] > 0)]
+    return own.nlargest(LARGEST, "estimate")
+
+
+def leading_stocks(sensitivities: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Each topic's first stocks by lower bound, which is what their news days can vouch for."""
+    own = sensitivities[sensitivities["ticker"].notna() & (sensitivities["n_days"] > 0)]
+    return own.sort_values("lower", ascending=False, kind="stable").groupby("topic").head(count)
 
 
 def finding(pooled: pd.DataFrame, language: Language) -> str:

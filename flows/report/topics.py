@@ -6,6 +6,7 @@ import pandas as pd
 
 from flows.graph.model import TOPIC_CORRELATIONS, TOPIC_WORDS, TYPICAL_ARTICLES
 from flows.report.cloud import lay_out
+from flows.report.finding import leading_stocks
 from flows.stages.interface import Inputs
 
 LISTED_WORDS = 15
@@ -22,9 +23,7 @@ def topic_details(
     typical = inputs.read(TYPICAL_ARTICLES).sort_values("rank")
     related = inputs.read(TOPIC_CORRELATIONS).query("topic_a != topic_b and correlation > 0")
     related = related.sort_values("correlation", ascending=False)
-    # The lower bound ranks a stock by what its own news days can vouch for.
-    leading = sensitivities[sensitivities["ticker"].notna() & (sensitivities["n_days"] > 0)]
-    leading = leading.sort_values("lower", ascending=False).groupby("topic").head(LEADING_STOCKS)
+    leading = leading_stocks(sensitivities, LEADING_STOCKS)
 
     details = []
     for topic in shares.columns:

@@ -1,7 +1,10 @@
+import pandas as pd
 import pytest
 
 from flows import load_config, load_results, run_pipeline
 from flows.demo import write_demo
+from flows.graph.nightly import WATCH_LIST
+from flows.stages.interface import Inputs
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +17,35 @@ def demo_results(demo_config):
     """The demo, run once through every real stage. Tests only read it."""
     run_pipeline(demo_config)
     return load_results(demo_config.workdir)
+
+
+@pytest.fixture(scope="session")
+def odd_text():
+    return '=1+1 </script><!--<img src="x"><marquee> $a^$ {name} & \\'
+
+
+@pytest.fixture(scope="session")
+def odd_inputs(demo_results, odd_text, tmp_path_factory):
+    """The demo's tables with markup in every name and headline, and with a watch list."""
+    folder = tmp_path_factory.mktemp("odd")
+    paths = dict(demo_results.inputs.paths)
+    for name, columns in {
+        "articles": ["headline"],
+        "typical_articles": ["headline"],
+        "stocks": ["name", "industry"],
+        "topic_words": ["word"],
+    }.items():
+        table = demo_results.tables[name]
+        paths[table] = folder / table.filename
+        demo_results[name].assign(**dict.fromkeys(columns, odd_text)).to_parquet(paths[table])
+    watched = {
+        "as_of": pd.Timestamp("2024-12-26 20:00", tz="Asia/Tokyo"),
+        "date": pd.Timestamp("2024-12-27"),
+        "ticker": "1001",
+        "name": odd_text,
+        **{"expected_response": 1.5, "lower": 0.1, "upper": 2.9, "news_effect": 1.2},
+        **{"top_topic": 0, "n_articles": 1, "headlines": [odd_text]},
+    }
+    paths[WATCH_LIST] = folder / WATCH_LIST.filename
+    pd.DataFrame([watched]).to_parquet(paths[WATCH_LIST])
+    return Inputs(paths)

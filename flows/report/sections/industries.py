@@ -57,9 +57,10 @@ def _effects(effects: pd.DataFrame) -> list[Block]:
         error_points=100 * effects["std_error"],
         stars=np.select(passed, list(STARS.values()), ""),
     )
+    significant = effects[effects["stars"] != ""]
     strongest = Grid(
         Text("Strongest leanings", "偏りの大きい組み合わせ"),
-        effects[effects["stars"] != ""].nlargest(STRONGEST, "estimate"),
+        significant.sort_values("estimate", key=abs, ascending=False).head(STRONGEST),
         [
             Column("industry", INDUSTRY),
             TOPIC,

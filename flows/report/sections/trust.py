@@ -155,5 +155,5 @@ def _convergence(inputs: Inputs) -> Chart:
         x="iteration",
         y="objective",
         x_label=Text("Iteration", "反復回数"),
-        y_label=Text("Objective (nats)", "目的関数 (nats)"),
+        y_label=Text("Objective (nats a word)", "目的関数（1 語あたり、nat）"),
     )

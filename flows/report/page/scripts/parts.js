@@ -19,7 +19,8 @@ function stockLink(ticker, ...topic) {
   return h("a", { href: address("stocks", ticker, ...topic) }, h("span.code", ticker), name);
 }
 
-function evidenceBadge({ evidence }) {
+function evidenceBadge({ evidence, n_days: days }) {
+  if (!days) return h("span.badge", say("evidence_borrowed"));
   return h(`span.badge.evidence-${evidence}`, say(`evidence_${evidence}`));
 }
 

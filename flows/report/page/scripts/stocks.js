@@ -4,7 +4,10 @@ const LARGEST = 10;
 const FEW_DAYS = 10;
 
 function stockView(stock) {
-  const rows = sensitivitiesOf(stock).sort((a, b) => b.estimate - a.estimate);
+  const hasNews = (row) => row.n_days > 0;
+  const rows = sensitivitiesOf(stock).sort(
+    (a, b) => hasNews(b) - hasNews(a) || b.estimate - a.estimate,
+  );
   const columnList = [
     topicColumn(({ topic }) => topicLink(topic, address("stocks", stock.ticker, topic))),
     ...sensitivityColumns(rows),

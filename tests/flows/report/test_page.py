@@ -1,0 +1,133 @@
+"""The demo's report in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from flows.report.build import build_report
+
+VIEWS = ("topics/0", "stocks/1001", "stocks/1001/0", "prices/0/1001")
+
+
+@pytest.fixture
+def page(open_report, demo_results):
+    return open_report(demo_results.folder / "report.html")
+
+
+def visit(page, address):
+    page.evaluate(
+        """address => new Promise(shown => {
+            addEventListener("hashchange", shown, {once: true});
+            location.hash = "#/" + address;
+        }).then(() => null)""",
+        address,
+    )
+    expect(page.locator(".plot:not(.drawn)")).to_have_count(0, timeout=30_000)
+
+
+def every_view(page):
+    tabs = page.locator("nav a").evaluate_all("links => links.map(link => link.hash.slice(2))")
+    for address in (*tabs, *VIEWS):
+        visit(page, address)
+        yield address
+
+
+def test_every_view_draws_at_phone_width(page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    for address in every_view(page):
+        text = page.locator("main").inner_text()
+        assert len(text) > 50, address
+        assert not re.search(r"undefined|NaN|\bnull\b|\[object|\{\w+\}", text), address
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+
+
+def test_the_first_screen_gives_the_answer(page, demo_results):
+    strongest = demo_results.topics.iloc[0]
+    expect(page.locator(".simulated")).to_contain_text("simulated")
+    expect(page.locator(".lead")).to_contain_text(strongest["name"])
+    expect(page.locator(".mover").nth(1)).to_contain_text(f"+{strongest['estimate']:.2f}σ")
+    expect(page.locator(".mover").nth(5)).to_be_in_viewport()
+    expect(page.locator(".badge.continue")).to_have_count(1)
+
+
+def test_a_cell_leads_to_its_figures_headlines_topic_and_stock(page, demo_results):
+    topic = demo_results.topics.iloc[0]
+    own = demo_results["sensitivities"].set_index(["ticker", "topic"]).loc["1002", topic["topic"]]
+    name = demo_results.stocks.set_index("ticker")["name"]["1002"]
+    page.click("nav a[href='#/stocks']")
+    page.click(f".heatmap a[href='#/stocks/1002/{topic['topic']}']")
+
+    cells = page.locator("tbody tr", has_text=name).locator("td")
+    expect(cells.nth(3)).to_have_text(str(own["n_days"]))
+    assert float(cells.nth(1).inner_text()) == pytest.approx(own["estimate"], abs=0.0051)
+    expect(page.locator(".headlines li", has_text=name)).to_have_count(5)
+    page.locator("h2 a").last.click()
+    expect(page.locator("h2")).to_have_text(f"{topic['topic']} {topic['name']}")
+    page.go_back()
+    page.locator("h2 a").first.click()
+    expect(page.locator("h2")).to_have_text(f"1002 {name}")
+
+
+def test_the_first_peak_is_the_highest_day_with_its_news(page, demo_results):
+    responses = demo_results["responses"].query("ticker == '1002' and date >= '2023-01-04'")
+    day = responses.loc[responses["response"].idxmax(), "date"]
+    visit(page, "stocks/1002")
+    peak = page.locator(".peaks > li").first
+    expect(peak.locator("time").first).to_have_text(f"{day:%Y-%m-%d}")
+    articles = demo_results["articles"].explode("tickers").query("tickers == '1002'")
+    near = articles[(articles["date"] - day).abs().dt.days <= 6]
+    assert any(headline in peak.text_content() for headline in near["headline"])
+
+
+def test_a_curve_reads_out_the_published_numbers(page, demo_results):
+    rows = demo_results["impulse_responses"].query("topic == 3 and horizon == 20")
+    visit(page, "prices/3")
+    for plot, kind in zip(page.locator(".plot").all(), ("total", "excess"), strict=True):
+        plot.hover(position={"x": plot.bounding_box()["width"] - 5, "y": 100})
+        shown = re.findall(r"(−?[\d.]+)%[ ,\]]", plot.locator(".readout").inner_text())[-5:]
+        expected = rows[rows["ticker"].isna() & (rows["kind"] == kind)].iloc[0]
+        assert [float(text.replace("−", "-")) / 100 for text in shown] == pytest.approx(
+            expected[["estimate", "lower", "upper", "placebo_lower", "placebo_upper"]].tolist(),
+            abs=6e-5,
+        )
+
+
+@pytest.mark.parametrize("typed", ["１００７", "そらるり"])
+def test_search_finds_a_stock_however_it_is_typed(page, typed):
+    page.fill("#search input", typed)
+    page.keyboard.press("Enter")
+    expect(page.locator("h2")).to_have_text("1007 ソラルリ製薬")
+
+
+def test_the_heat_map_filters_and_tables_sort(page, demo_results):
+    visit(page, "stocks")
+    page.fill("main input", "製薬")
+    expect(page.locator(".heatmap tbody tr")).to_have_count(1 + 8)
+    visit(page, "topics")
+    page.locator("th button").nth(1).click()
+    commonest = demo_results.topics.nlargest(1, "share")["name"].item()
+    expect(page.locator("tbody tr").first).to_contain_text(commonest)
+
+
+def test_charts_print(page):
+    visit(page, "prices")
+    assert page.pdf().startswith(b"%PDF")
+    assert page.locator(".chart .printed svg[viewBox] path").count() > 10
+
+
+def test_users_text_stays_text(open_report, demo_config, odd_inputs, odd_text, tmp_path):
+    settings = {"title": odd_text, "topic_names": {0: odd_text}, "language": "en"}
+    config = demo_config.model_copy(
+        update={"report": demo_config.report.model_copy(update=settings)}
+    )
+    path = tmp_path / "report.html"
+    path.write_bytes(build_report(odd_inputs, config).encode())
+    page = open_report(path)
+    expect(page.locator("h1 a")).to_have_text(odd_text)
+    expect(page.locator(".watched")).to_contain_text(odd_text)
+    expect(page.locator("main")).to_contain_text("nothing of the price's direction")
+    for address in ("watch", "stocks", "industries", *VIEWS):
+        visit(page, address)
+        expect(page.locator("main")).to_contain_text(odd_text)
+        expect(page.locator("img, marquee")).to_have_count(0)
