@@ -28,6 +28,11 @@ def print_summary(config: Config) -> None:
         say(f"Price problems kept out of the analysis: {count:,}, listed in {problems.name}")
     if (latest / TOPICS.filename).exists():
         _print_top_topics(latest, topic_labels(config))
+    print_places(config)
+
+
+def print_places(config: Config) -> None:
+    latest = WorkFolder(config.workdir).latest
     say()
     say(f"Tables: {latest}")
     if (latest / REPORT.filename).exists():

@@ -21,7 +21,12 @@ class JustLateError(LateDataError):
 
 
 def require_prices(
-    prices: pd.DataFrame, index: pd.DataFrame, as_of: datetime, calendar: TradingCalendar
+    prices: pd.DataFrame,
+    index: pd.DataFrame,
+    as_of: datetime,
+    calendar: TradingCalendar,
+    *,
+    now: datetime,
 ) -> None:
     """Most stocks, and the index if there is one, must have the last day that has closed."""
     due = calendar.last_closed(as_of)
@@ -34,7 +39,7 @@ def require_prices(
             continue
         last_whole = per_day.index[per_day >= MIN_PRICED_SHARE * usual][-1]
         one_day = len(calendar.sessions(last_whole, due)) <= 2
-        is_recent = pd.Timestamp.now(as_of.tzinfo) - as_of < pd.Timedelta(days=1)
+        is_recent = now - as_of < pd.Timedelta(days=1)
         raise (JustLateError if one_day and is_recent else LateDataError)(
             f"Prices are late: the last whole day of the {name} is {last_whole:%Y-%m-%d}, but "
             f"{due:%Y-%m-%d} has closed. Bring them up to date, or run with an earlier --as-of."

@@ -28,11 +28,27 @@ def _head_start(steps: Iterator[Step], server: LocalServer) -> Iterator[Step]:
     """Work until the server is up. Steps done by then still appear in the flow, as cached."""
     done: list[Step] = []
     for step in steps:
-        if step.retry or not server.is_starting():
+        if not server.is_starting():
             return chain(done, [step], steps)
-        step.action()
+        passing_faults = step.retry.errors if step.retry else ()
+        try:
+            step.action()
+        except passing_faults as error:
+            return chain(done, [_failed_once(step, error)], steps)
         done.append(replace(step, action=lambda: None, cached=True))
     return iter(done)
+
+
+def _failed_once(step: Step, error: Exception) -> Step:
+    """The step with its first try already spent, so that Prefect waits before the second."""
+    errors = [error]
+
+    def action() -> None:
+        if errors:
+            raise errors.pop()
+        step.action()
+
+    return replace(step, action=action)
 
 
 def _run_on(api_url: str, name: str, steps: Iterable[Step]) -> None:

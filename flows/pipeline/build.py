@@ -19,7 +19,7 @@ from flows.workfolder.disk import sha256
 from flows.workfolder.folder import Commit, WorkFolder
 
 if TYPE_CHECKING:
-    from flows.stages.interface import Inputs
+    from flows.stages.interface import Inputs, Outputs
 
 
 class Build:
@@ -56,12 +56,7 @@ class Build:
             # Parts never change, so their names and sizes tell one record from another.
             size = sum(part.stat().st_size for part in parts)
             inputs[f"record/{artifact.name}"] = f"{len(parts)} parts, {size} bytes"
-        return Recipe(
-            code=fingerprint(stage),
-            settings=to_jsonable_python(stage.arguments(self.config)),
-            files={str(path): _hash_input(path) for path in stage.files(self.config)},
-            inputs=inputs,
-        )
+        return own_recipe(stage, self.config).model_copy(update={"inputs": inputs})
 
     def paths(self, artifacts: Iterable[Artifact]) -> dict[Artifact, Path]:
         """Where those of the artifacts lie that are up to date."""
@@ -94,8 +89,22 @@ class Build:
         if not self.look_up(stage):
             self.results[stage] = self._execute(stage)
             self.executed.append(stage)
-        self.folder.cache.keep(stage.name, self.results[stage], self.config.storage.keep_cached)
+        self.folder.cache.mark_used(self.results[stage])
         return self.results[stage]
+
+    def substitute(self, stage: Stage, outputs: "Outputs", updated: Result) -> None:
+        """Let outputs that bring an earlier result up to the cut-off stand for the stage's."""
+        from flows.pipeline.execution import write_outputs
+
+        started, folder = time.perf_counter(), self.folder.cache.scratch(stage.name)
+        described = write_outputs(stage, outputs, folder)
+        # A recipe of its own, so that the update is never taken for a full run of the stage.
+        origin = {"refit": updated.receipt.recipe.key, "as_of": str(self.config.as_of)}
+        recipe = updated.receipt.recipe.model_copy(update={"inputs": origin})
+        seconds = round(time.perf_counter() - started, 3)
+        self.results[stage] = Result(
+            folder, Receipt(recipe=recipe, outputs=described, seconds=seconds)
+        )
 
     def why_stale(self, stage: Stage) -> str:
         if waiting := self.waiting_for(stage):
@@ -125,6 +134,16 @@ class Build:
             shutil.rmtree(scratch, ignore_errors=True)
         log.info("%s: done in %.1f s", stage.name, seconds)
         return result
+
+
+def own_recipe(stage: Stage, config: Config) -> Recipe:
+    """The stage's recipe, apart from what other stages and the record give it."""
+    return Recipe(
+        code=fingerprint(stage),
+        settings=to_jsonable_python(stage.arguments(config)),
+        files={str(path): _hash_input(path) for path in stage.files(config)},
+        inputs={},
+    )
 
 
 def _hash_input(path: Path) -> str:

@@ -29,7 +29,7 @@ def publish(build: Build) -> None:
     _find_still_valid(build, previous)
     if previous and _is_current(build, previous):
         return
-    with build.folder.commit(build.config.storage.keep_runs) as commit:
+    with build.folder.commit(build.config.storage) as commit:
         # A new model supersedes the refit that nightly runs were updating.
         if not remember(build.results, commit):
             carry_refit(build.folder.latest, commit.snapshot)

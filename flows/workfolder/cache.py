@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from flows.workfolder.disk import fresh_folder, is_intact
 
 RECEIPT = "receipt.json"
+KEY_LENGTH = 24
 
 
 class Recipe(BaseModel, frozen=True):
@@ -25,7 +26,7 @@ class Recipe(BaseModel, frozen=True):
     @property
     def key(self) -> str:
         canonical = json.dumps(self.model_dump(), sort_keys=True)
-        return hashlib.sha256(canonical.encode()).hexdigest()[:24]
+        return hashlib.sha256(canonical.encode()).hexdigest()[:KEY_LENGTH]
 
 
 class Output(BaseModel, frozen=True):
@@ -75,15 +76,17 @@ class Cache:
         shutil.rmtree(entry, ignore_errors=True)
         return Result(scratch.rename(entry), receipt)
 
-    def keep(self, stage: str, result: Result, most: int) -> None:
-        """Mark the result as just used, and drop the stage's least recently used beyond `most`."""
+    def mark_used(self, result: Result) -> None:
         result.folder.touch()
-        others = [entry for entry in self._entries(stage) if entry != result.folder]
-        for entry in others[most - 1 :]:
-            shutil.rmtree(entry)
+
+    def prune(self, keep: int) -> None:
+        """Drop all but each stage's most recently used results."""
+        for stage in self.folder.glob("*/"):
+            for entry in self._entries(stage.name)[keep:]:
+                shutil.rmtree(entry)
 
     def _entries(self, stage: str) -> list[Path]:
-        entries = (self.folder / stage).glob("[0-9a-f]*")
+        entries = (self.folder / stage).glob("[0-9a-f]" * KEY_LENGTH)
         return sorted(entries, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from flows.config.running import StorageSettings
 from flows.errors import UserError
 from flows.graph.declaration import Artifact
 from flows.workfolder.cache import Cache
@@ -71,7 +72,7 @@ class WorkFolder:
             yield
 
     @contextmanager
-    def commit(self, keep_runs: int) -> Iterator[Commit]:
+    def commit(self, storage: StorageSettings) -> Iterator[Commit]:
         """Publish all that the block writes, or none of it. The caller holds the lock."""
         self._adopt_copied_snapshot()
         pending = fresh_folder(self.root / ".pending")
@@ -82,8 +83,9 @@ class WorkFolder:
         finally:
             shutil.rmtree(pending, ignore_errors=True)
         self._finish_commit()
-        for old in self._snapshots()[:-keep_runs]:
+        for old in self._snapshots()[: -storage.keep_runs]:
             shutil.rmtree(old)
+        self.cache.prune(storage.keep_cached)
 
     def _snapshots(self) -> list[Path]:
         return sorted((self.root / "runs").glob(SNAPSHOT_NAMES))

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from flows.config.running import StorageSettings
 from flows.errors import UserError
 from flows.graph.declaration import INSTANT, TEXT, Table
 from flows.workfolder import parquet
@@ -15,8 +16,8 @@ from flows.workfolder.folder import WorkFolder
 NOTES = Table("notes", {"text": TEXT})
 
 
-def commit_note(folder, text, keep_runs=2):
-    with folder.locked("test"), folder.commit(keep_runs) as commit:
+def commit_note(folder, text):
+    with folder.locked("test"), folder.commit(StorageSettings(keep_runs=2)) as commit:
         parquet.write(NOTES, commit.new_part(NOTES), pd.DataFrame({"text": [text]}))
         (commit.snapshot / "note.txt").write_text(text)
 

@@ -1,0 +1,74 @@
+"""`mlstm nightly` and `mlstm serve`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from flows.cli.options import AsOf, ConfigFile, Overrides, load
+
+if TYPE_CHECKING:
+    from flows.config.root import Config
+
+LISTED_STOCKS = 20
+
+
+def nightly(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    as_of: AsOf = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Replay every night from this date first.")
+    ] = None,
+    refit: Annotated[bool, typer.Option("--refit", help="Do a full refit tonight.")] = False,
+) -> None:
+    """Take in what is new, update the model and write the watch list."""
+    from flows.cli.summary import print_places
+    from flows.cli.terminal import say
+    from flows.config.moments import exchange_timezone, parse_moment
+    from flows.nightly.run import run_nightly
+
+    settings = load(config, overrides, as_of)
+    first = parse_moment(since, exchange_timezone(settings.exchange)).date() if since else None
+    nights = run_nightly(settings, since=first, refit=refit)
+    if not nights:
+        say("The record already holds this night and later ones. Nothing was changed.")
+        return
+    say(f"Watch list for {nights[-1].day:%F}, as of {nights[-1].as_of:%F %R}")
+    _print_watch_list(settings)
+    print_places(settings)
+
+
+def serve(config: ConfigFile, overrides: Overrides = None, as_of: AsOf = None) -> None:
+    """Run `nightly` on the config's schedule, until stopped."""
+    from flows.nightly.serving import serve_nightly
+
+    serve_nightly(config, overrides or [], as_of)
+
+
+def _print_watch_list(config: "Config") -> None:
+    from flows.cli.summary import published_rows, topic_labels
+    from flows.cli.terminal import print_table, say
+    from flows.graph.nightly import WATCH_LIST
+    from flows.workfolder.folder import WorkFolder
+
+    rows = published_rows(WorkFolder(config.workdir).latest, WATCH_LIST)
+    if not rows:
+        say("No stock has news for that day yet.")
+        return
+    labels = topic_labels(config)
+    say("It forecasts abnormal trading, in standard deviations, and not the price's direction.")
+    print_table(
+        ["Stock", "Expected (95% interval)", "Topic", "Articles", "Latest headline"],
+        [
+            (
+                f"{row['ticker']} {row['name'] or ''}",
+                "{expected_response:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row),
+                f"{row['top_topic']} {labels.get(row['top_topic'], '')}",
+                row["n_articles"],
+                row["headlines"][-1],
+            )
+            for row in rows[:LISTED_STOCKS]
+        ],
+    )
+    if rows[LISTED_STOCKS:]:
+        say(f"and {len(rows) - LISTED_STOCKS:,} more in {WATCH_LIST.filename}")

@@ -1,0 +1,46 @@
+"""The Prefect deployment that `mlstm serve` schedules."""
+
+from contextlib import chdir
+from typing import Any
+
+from prefect import flow
+from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
+
+from flows.config.loading import load_config
+from flows.errors import UserError
+from flows.log import start_log
+from flows.nightly.run import run_nightly
+from flows.progress import log
+
+
+@flow(name="mlstm-scheduled-night", persist_result=False)
+def scheduled_night(config: str, overrides: list[str], as_of: str | None, folder: str) -> None:
+    """Prefect stores these parameters in the clear. No setting is a secret."""
+    start_log()
+    with chdir(folder):  # Paths in overrides start where `mlstm serve` was started.
+        settings = load_config(config, overrides, as_of)
+    try:
+        nights = run_nightly(settings)
+    except Exception as error:
+        log.error("Error: %s", error)
+        raise
+    log.info("Finished %d night(s). Results: %s", len(nights), settings.workdir / "latest")
+
+
+def serve_schedule(name: str, cron: str, zone: str, parameters: dict[str, Any]) -> None:
+    try:
+        schedule = Cron(cron, timezone=zone)
+    except ValueError:
+        raise UserError(
+            f"nightly.schedule: '{cron}' is not cron. Write five fields, as in '0 18 * * 1-5'."
+        ) from None
+    log.info("Running nightly on '%s' (%s). Stop with Ctrl-C.", cron, zone)
+    scheduled_night.serve(
+        name=name,
+        schedule=schedule,
+        parameters=parameters,
+        limit=1,
+        print_starting_message=False,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )

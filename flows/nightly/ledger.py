@@ -1,0 +1,43 @@
+"""The record's point-in-time tables, with the rows that this run adds to them."""
+
+import pandas as pd
+
+from flows.graph.declaration import Table
+from flows.graph.nightly import NIGHTS, POINT_IN_TIME, SIGNAL_TOPICS, SIGNALS
+from flows.nightly.nights import Night
+from flows.nightly.plan import Spell
+from flows.nightly.signals import NewRows
+from flows.workfolder import parquet
+from flows.workfolder.folder import Commit
+from flows.workfolder.record import Record
+
+
+class Ledger:
+    def __init__(self, record: Record) -> None:
+        self._signals = record.read(SIGNALS, ["as_of", "date", "ticker", "articles_hash"])
+        self._cut_offs = set(record.read(NIGHTS, ["as_of"])["as_of"])
+        self._added: dict[Table, list[pd.DataFrame]] = {table: [] for table in POINT_IN_TIME}
+
+    def signals_for(self, day: pd.Timestamp) -> pd.DataFrame:
+        """The rows of earlier runs. This run has only one night for each day."""
+        return self._signals[self._signals["date"] == day]
+
+    def add(self, night: Night, spell: Spell, rows: NewRows) -> None:
+        if night.as_of in self._cut_offs and rows.signals.empty:
+            return
+        facts = {
+            "as_of": night.as_of,
+            "date": night.day,
+            "mode": night.mode,
+            "refit_as_of": spell.refit_as_of.astimezone(night.as_of.tzinfo),
+        }
+        reason = spell.refit_reason if night is spell.nights[0] else None
+        outcome = {"refit_reason": reason, "n_signals": len(rows.signals)}
+        self._added[NIGHTS].append(pd.DataFrame([facts | outcome]))
+        self._added[SIGNALS].append(rows.signals.assign(**facts))
+        self._added[SIGNAL_TOPICS].append(rows.topics.assign(**facts))
+
+    def write(self, commit: Commit) -> None:
+        for table, parts in self._added.items():
+            if rows := [part for part in parts if len(part)]:
+                parquet.write(table, commit.new_part(table), pd.concat(rows))

@@ -1,0 +1,92 @@
+"""A night's rows for the record: a forecast for each stock whose articles have changed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from flows.forecasting import Forecaster, train
+from flows.graph.market import RESPONSES
+from flows.graph.model import ARTICLE_TOPICS
+from flows.graph.nightly import SIGNAL_TOPICS, SIGNALS
+from flows.graph.text import ARTICLES, COVERAGE
+from flows.nightly.digests import digest
+from flows.nightly.nights import Night
+from flows.nightly.update import Update
+from flows.stages.interface import Inputs
+from flows.stages.matrices import read_counts
+from flows.stages.watch_list import standing_signals
+from market.calendar import TradingCalendar
+
+MAX_HEADLINES = 20
+"""Stored for a stock and night. `article_ids` names every article."""
+
+
+@dataclass(frozen=True)
+class NewRows:
+    signals: pd.DataFrame
+    topics: pd.DataFrame
+
+
+def train_forecaster(refit: Inputs, exchange: str) -> Forecaster:
+    return train(
+        refit.read(ARTICLES),
+        read_counts(refit),
+        refit.read(ARTICLE_TOPICS).drop(columns="article_id").to_numpy(),
+        refit.read(RESPONSES),
+        refit.read(COVERAGE),
+        TradingCalendar(exchange),
+    )
+
+
+def new_signals(
+    night: Night, update: Update, forecaster: Forecaster, recorded: pd.DataFrame
+) -> NewRows:
+    """`recorded` are the signals so far. No stock gets two rows at one cut-off."""
+    awaiting = update.articles["forecast_day"] == night.day
+    rows = np.flatnonzero(awaiting & update.is_kept)
+    signals, topics = _forecast(
+        update.articles.iloc[rows], update.counts[rows], update, forecaster, night
+    )
+
+    standing = standing_signals(recorded, night.day, night.as_of).set_index("ticker")
+    # A stock whose articles were all withdrawn must leave the watch list.
+    withdrawn = standing.index.difference(signals.index)
+    signals = signals.reindex(signals.index.union(withdrawn)).fillna(
+        {"n_articles": 0, "articles_hash": digest([])}
+    )
+    before = standing.reindex(signals.index)
+    changed = (signals["articles_hash"] != before["articles_hash"]) & (
+        before["as_of"] != night.as_of
+    )
+    return NewRows(
+        signals[changed].rename_axis("ticker").reset_index(),
+        topics[topics["ticker"].isin(signals.index[changed])],
+    )
+
+
+def _forecast(
+    articles: pd.DataFrame,
+    counts: sparse.csr_array,
+    update: Update,
+    forecaster: Forecaster,
+    night: Night,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By ticker: the forecast with its articles, and the articles' mean topic shares."""
+    if articles.empty:
+        nothing = pd.DataFrame(columns=list(SIGNALS.columns)).astype({"ticker": "str"})
+        return nothing.set_index("ticker"), pd.DataFrame(columns=list(SIGNAL_TOPICS.columns))
+    articles = articles.reset_index(drop=True)
+    shares = update.fit.transform(counts)
+    forecast = forecaster.predict(articles, counts, shares, update.responses, night.day)
+    tagged = articles.explode("tickers").rename(columns={"tickers": "ticker"})
+    described = tagged.groupby("ticker").agg(
+        n_articles=("article_id", "size"),
+        article_ids=("article_id", list),
+        headlines=("headline", lambda headlines: list(headlines)[-MAX_HEADLINES:]),
+        articles_hash=("digest", lambda digests: digest(sorted(digests))),
+    )
+    mean_shares = pd.DataFrame(shares[tagged.index]).groupby(tagged["ticker"].to_numpy()).mean()
+    topics = mean_shares.stack().rename_axis(["ticker", "topic"]).reset_index(name="share")
+    return forecast.set_index("ticker").join(described), topics

@@ -1,0 +1,130 @@
+"""A refit brought up to a night's cut-off.
+
+Every night starts from the refit and takes in all the articles since. So a night's result does not
+depend on which nights ran before it, and a replay gives what the live run gave.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from flows.config.root import Config
+from flows.graph.inputs import COMPANIES, NEWS, NEWS_VERSIONS, PRICES
+from flows.graph.market import RESPONSES
+from flows.graph.model import MODEL, MODEL_AXES
+from flows.graph.text import ARTICLES, DROPPED
+from flows.nightly.refit import Refit
+from flows.nightly.tokens import recent_tokens
+from flows.stages.corpus import NEWS_FACTS, date_articles, select_articles
+from flows.stages.interface import Inputs
+from flows.stages.model_inputs import Axes
+from market.calendar import TradingCalendar
+from mlstm_core import MLSTMFit
+from preprocessing.corpus import REWRITE_WINDOW, Bags, drop_short
+
+_AS_OF_COLUMNS = ["ticker", "date", "change", "abnormal_as_of", "response_as_of"]
+
+
+@dataclass(frozen=True)
+class Update:
+    articles: pd.DataFrame
+    """The recent ones, dropped or not. `is_new` marks those that the refit has not seen."""
+    counts: sparse.csr_array
+    """Row for row with `articles`."""
+    responses: pd.DataFrame
+    fit: MLSTMFit
+    axes: Axes
+
+    @property
+    def is_kept(self) -> pd.Series:
+        """Which articles are in the corpus. The refit's verdict stands on those that it saw."""
+        articles = self.articles
+        return articles["reason"].isna() & (articles["is_new"] | articles["was_kept"])
+
+
+class Updater:
+    """Prepares the articles from a refit up to `until` once, to update it at any moment between."""
+
+    def __init__(self, refit: Refit, current: Inputs, until: datetime, config: Config) -> None:
+        self._config = config
+        self._calendar = TradingCalendar(config.exchange)
+        self._fit = MLSTMFit.load(refit.inputs.path(MODEL))
+        self._axes = Axes.from_table(refit.inputs.read(MODEL_AXES))
+        self._companies = refit.inputs.read(COMPANIES)
+        self._responses = current.read(RESPONSES, _AS_OF_COLUMNS)
+        self._first_priced = (
+            current.read(PRICES, ["ticker", "date"]).groupby("ticker")["date"].min()
+        )
+
+        news = _recent_news(refit, current, until, self._calendar)
+        tokens = recent_tokens(news, refit, config)
+        bags = Bags.of([tokens.pop("words")], config.corpus.max_words)
+        self._counts = bags.counts_of(self._axes.word)
+        self._versions = date_articles(
+            tokens.join(news[[*NEWS_FACTS, "is_new", "was_kept"]]), self._calendar, config.corpus
+        ).assign(forecast_day=self._calendar.next_open_day(news["known_at"]))
+
+    def at(self, as_of: datetime) -> Update:
+        last_closed = self._calendar.last_closed(as_of)
+        known = self._versions[self._versions["known_at"] <= as_of]
+        articles = known.drop_duplicates("article_id", keep="last")
+        articles = articles.sort_values(["published_at", "article_id"])
+        counts = self._counts[articles.index.to_numpy()]
+        axes = replace(self._axes, stock=self._stocks(articles, last_closed))
+        articles = select_articles(
+            articles.reset_index(drop=True), list(axes.stock), self._config.corpus
+        )
+        lengths = counts.sum(axis=1)[articles["reason"].isna().to_numpy()]
+        articles = drop_short(articles, lengths, self._config.corpus.min_words)
+
+        responses = self._responses[self._responses["date"] <= last_closed]
+        # A response spans the next day too, so the last day's does not exist yet.
+        responses = responses.assign(
+            response_as_of=responses["response_as_of"].where(responses["date"] < last_closed)
+        )
+        fit, rows = self._fit, np.flatnonzero(articles["is_new"] & articles["reason"].isna())
+        if len(rows):
+            new = articles.iloc[rows]
+            fit = fit.update(
+                counts[rows],
+                axes.covariates(new, self._companies),
+                axes.responses(new, responses, "response_as_of"),
+                n_groups=len(axes.stock),
+            )
+        return Update(articles, counts, responses, fit, axes if len(rows) else self._axes)
+
+    def _stocks(self, articles: pd.DataFrame, last_closed: pd.Timestamp) -> pd.Index:
+        """The refit's stocks, then those that have come into the news, while there is room."""
+        universe, known = self._config.universe, self._axes.stock
+        new = articles[articles["is_new"] & articles["reason"].isna()]
+        named = pd.Index(new["tickers"].explode().dropna().unique(), dtype="str")
+        priced = self._first_priced.index[self._first_priced <= last_closed]
+        entering = named[named.isin(priced) & ~named.isin(known)]
+        if universe.tickers:
+            entering = entering[entering.isin(universe.tickers)]
+        return known.append(entering)[: universe.top]
+
+
+def _recent_news(
+    refit: Refit, current: Inputs, until: datetime, calendar: TradingCalendar
+) -> pd.DataFrame:
+    """Every version of the articles that the refit has not seen, in the order they became known.
+
+    With them come those that it saw last, since they may still await their trading day, or be the
+    story that a new article rewrites.
+    """
+    kept, dropped = (
+        refit.inputs.read(t, ["article_id"])["article_id"] for t in (ARTICLES, DROPPED)
+    )
+    seen = pd.Index(pd.concat([kept, dropped]))
+    start = calendar.last_closed(refit.as_of).tz_localize(calendar.timezone) - REWRITE_WINDOW
+    parts = [current.read(NEWS_VERSIONS).iloc[:0].assign(is_new=False)]
+    for block in (block for table in (NEWS_VERSIONS, NEWS) for block in current.blocks(table)):
+        is_new = (seen.get_indexer(block["article_id"]) < 0) | (block["known_at"] > refit.as_of)
+        wanted = (is_new | (block["known_at"] >= start)) & (block["known_at"] <= until)
+        parts.append(block.assign(is_new=is_new)[wanted])
+    news = pd.concat(parts).sort_values(["known_at", "article_id"], ignore_index=True)
+    return news.assign(was_kept=news["article_id"].isin(kept))

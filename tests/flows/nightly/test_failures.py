@@ -1,0 +1,113 @@
+import json
+import resource
+import subprocess
+import threading
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from flows.nightly.freshness import JustLateError, LateDataError, require_prices
+from market.calendar import TradingCalendar
+from tests.flows.nightly.conftest import FIRST_NIGHT
+
+NIGHT = "2024-12-11 18:00"
+
+
+@pytest.fixture(scope="module")
+def undisturbed(after_first_night, tmp_path_factory):
+    desk = after_first_night.copy(tmp_path_factory.mktemp("undisturbed") / "desk")
+    desk.nightly(NIGHT, refit=True)
+    return desk
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    heard = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("MLSTM_WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/s3cret")
+        yield heard
+        server.shutdown()
+
+
+def test_killed_runs_leave_latest_whole_and_the_next_ends_as_if_undisturbed(
+    desk, after_first_night, undisturbed
+):
+    command = desk.command("nightly", "--as-of", NIGHT, "--refit")
+    for moment in ("tokens: started", "projections: started", "report: started"):
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+            assert any(moment in line for line in run.stderr)
+            run.kill()
+        assert desk.differences(after_first_night) == []
+    desk.nightly(NIGHT, refit=True)
+    assert desk.differences(undisturbed) == []
+
+
+def test_a_disk_that_fills_gives_a_message_and_loses_nothing(desk, after_first_night, undisturbed):
+    # Every table fits in this size and the report does not, so the run fails at its very end.
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+
+    command = desk.command("nightly", "--as-of", NIGHT, "--refit")
+    run = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_file_size)
+    assert run.returncode == 1
+    assert "Check the disk's space" in run.stderr
+    assert "Traceback" not in run.stderr
+    assert desk.differences(after_first_night) == []
+    desk.nightly(NIGHT, refit=True)
+    assert desk.differences(undisturbed) == []
+
+
+def test_late_prices_fail_the_run_and_the_webhook_hears_why(desk, after_first_night, webhook):
+    desk.cut_files(FIRST_NIGHT)
+    with pytest.raises(LateDataError, match="is 2024-12-09, but 2024-12-11 has closed"):
+        desk.nightly(NIGHT)
+    assert desk.differences(after_first_night) == []
+    assert [message["status"] for message in webhook] == ["failure"]
+    assert "Prices are late" in webhook[0]["message"]
+
+
+def test_only_prices_that_may_yet_arrive_are_worth_another_try(after_first_night):
+    tokyo = TradingCalendar("XTKS")
+    prices = after_first_night.read("prices").astype({"date": "datetime64[us]"})
+    as_of = datetime(2024, 12, 11, 18, tzinfo=tokyo.timezone)
+
+    def fault(last_day, now):
+        known = prices[prices["date"] <= last_day]
+        with pytest.raises(LateDataError) as late:
+            require_prices(known, known[:0], as_of, tokyo, now=now)
+        return late.type
+
+    assert fault("2024-12-10", now=as_of) is JustLateError
+    assert fault("2024-12-09", now=as_of) is LateDataError
+    assert fault("2024-12-10", now=as_of.replace(day=20)) is LateDataError
+
+
+def test_news_that_stopped_arriving_fails_the_run(desk):
+    desk.edit("news", lambda news: news[news["published_at"] < "2024-12-10"])
+    with pytest.raises(LateDataError, match="News is late"):
+        desk.nightly("2024-12-20")
+
+
+def test_a_holiday_is_no_failure_and_the_webhook_stays_secret(desk, webhook):
+    desk.cut_files("2024-12-14 18:00")
+    desk.nightly("2024-12-15 18:00")
+    assert (webhook[0]["status"], webhook[0]["date"]) == ("success", "2024-12-16")
+    stored = (path.read_bytes() for path in desk.work.rglob("*") if path.is_file())
+    assert not any(b"s3cret" in content for content in stored)
+
+
+def test_disk_use_is_bounded_by_the_settings(desk):
+    for night in ("2024-12-10", "2024-12-11"):
+        desk.nightly(night, "storage.keep_runs=1", "storage.keep_cached=1")
+    assert len(list((desk.work / "runs").iterdir())) == 1
+    assert len(list((desk.work / "cache" / "news").glob("[!.]*"))) == 1
+    assert len(desk.table("nights")) == 3

@@ -1,0 +1,158 @@
+import logging
+import shutil
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from tests.flows.desk import Desk, tokyo
+from tests.flows.nightly.conftest import FIRST_NIGHT
+
+WEEK = [f"2024-12-{day} 18:00" for day in (10, 11, 12, 13)]
+
+
+def add_article(desk, when, ticker, article_id="added"):
+    def append(news):
+        changes = {"article_id": article_id, "published_at": tokyo(when), "tickers": [[ticker]]}
+        longest = news.loc[[news["body"].str.len().idxmax()]]
+        return pd.concat([news, longest.assign(headline=f"決算 {article_id}", **changes)])
+
+    desk.edit("news", append)
+
+
+@pytest.fixture(scope="module")
+def after_a_week(after_first_night, tmp_path_factory):
+    """Every night was run, each on files that ended that night."""
+    desk = after_first_night.copy(tmp_path_factory.mktemp("week") / "desk")
+    for night in WEEK:
+        shutil.copytree(
+            after_first_night.folder,
+            desk.folder,
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns("work"),
+        )
+        desk.cut_files(night)
+        desk.nightly(night)
+    return desk
+
+
+def test_the_watch_list_ranks_the_stocks_with_news_since_the_last_open(after_first_night):
+    articles, listed = after_first_night.table("articles"), after_first_night.table("watch_list")
+    awaiting = articles[articles["published_at"] >= tokyo("2024-12-09 09:00")]
+    expected = awaiting["tickers"].explode().value_counts().to_dict()
+    assert dict(zip(listed["ticker"], listed["n_articles"], strict=True)) == expected != {}
+    assert (listed["date"] == "2024-12-10").all()
+    assert (listed["as_of"] == tokyo(FIRST_NIGHT)).all()
+    assert listed["expected_response"].is_monotonic_decreasing
+    assert listed["expected_response"].between(listed["lower"], listed["upper"]).all()
+    shares = after_first_night.table("signal_topics").groupby("ticker")["share"].sum()
+    assert np.allclose(shares[listed["ticker"]], 1)
+
+
+def test_later_rows_in_the_files_change_no_table(after_first_night, tmp_path):
+    cut = Desk.simulated(tmp_path)
+    cut.cut_files(FIRST_NIGHT)
+    cut.nightly(FIRST_NIGHT)
+    assert cut.differences(after_first_night) == []
+
+
+def test_missed_nights_are_caught_up_as_they_would_have_run(after_a_week, desk):
+    nights = desk.nightly(WEEK[-1])
+    assert [night.mode for night in nights] == ["replayed"] * 3 + ["as_of"]
+    assert desk.differences(after_a_week) == ["nights.parquet", "signals.parquet"]
+    caught_up, live = (d.table("signals").drop(columns="mode") for d in (desk, after_a_week))
+    assert_frame_equal(caught_up, live, check_exact=True)
+    assert live["date"].nunique() == 5
+
+
+def test_a_replay_gives_the_signals_of_the_live_nights(after_a_week, tmp_path):
+    desk = Desk.simulated(tmp_path)
+    desk.nightly(WEEK[-1], since=date(2024, 12, 9))
+    replayed, live = desk.table("signals"), after_a_week.table("signals")
+    assert set(replayed.pop("mode")) == {"replayed"}
+    assert_frame_equal(replayed, live.drop(columns="mode"), check_exact=True)
+
+
+def test_a_night_updates_the_corpus_and_leaves_what_only_refits_change(
+    after_first_night, after_a_week
+):
+    changed = after_a_week.differences(after_first_night)
+    assert {"articles.parquet", "topic_words.parquet", "sensitivities.parquet"} <= set(changed)
+    assert not {"user_dictionary.parquet", "impulse_responses.parquet"} & set(changed)
+    ids = {name: list(after_a_week.table(name)["article_id"]) for name in ("articles", "dropped")}
+    assert sorted(ids["articles"] + ids["dropped"]) == sorted(after_a_week.read("news").article_id)
+    assert list(after_a_week.table("article_topics")["article_id"]) == ids["articles"]
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_topics_keep_their_numbers(desk, refit):
+    def words():
+        return desk.table("topic_words").pivot(index="topic", columns="word", values="probability")
+
+    before, signals = words(), desk.table("signals")
+    desk.nightly(WEEK[0], *(["model.seed=5"] if refit else []), refit=refit)
+    before, after = (np.sqrt(table.fillna(0)) for table in before.align(words()))
+    affinity = before.to_numpy() @ after.to_numpy().T
+    same = (affinity.argmax(axis=1) == np.arange(len(affinity))).mean()
+    assert same > 0.8 if refit else same == 1
+    assert desk.table("topics")["change"].notna().all() == refit
+    assert_frame_equal(desk.table("signals").head(len(signals)), signals)
+
+
+def test_a_refit_happens_when_it_is_due(desk):
+    desk.nightly(WEEK[-1], "nightly.refit_days=3")
+    nights = desk.table("nights").set_index("as_of")
+    assert list(nights["refit_reason"].dropna().index) == [tokyo(FIRST_NIGHT), tokyo(WEEK[2])]
+    assert nights["refit_as_of"].iloc[-1] == tokyo(WEEK[2])
+
+
+def test_running_a_night_twice_adds_nothing_even_without_the_cache(after_first_night, desk):
+    shutil.rmtree(desk.work / "cache")
+    desk.nightly(FIRST_NIGHT)
+    assert desk.differences(after_first_night) == []
+
+
+def test_a_stock_gets_a_new_row_only_when_its_articles_change(desk, caplog):
+    desk.cut_files(FIRST_NIGHT)
+    before = desk.table("signals")
+    gains, loses = before["ticker"][:2]
+    add_article(desk, "2024-12-10 07:00", gains)
+    desk.edit("news", lambda news: news[~news["article_id"].isin(before["article_ids"][1])])
+    with caplog.at_level(logging.INFO, "mlstm"):
+        desk.nightly("2024-12-10 08:00")
+
+    assert "tokens: 1 new articles" in caplog.text
+    signals = desk.table("signals")
+    assert_frame_equal(signals.head(len(before)), before, check_dtype=False)
+    added = signals.iloc[len(before) :].set_index("ticker")["n_articles"]
+    assert added.to_dict() == {gains: before["n_articles"][0] + 1, loses: 0}
+    assert set(desk.table("watch_list")["ticker"]) == set(before["ticker"]) - {loses}
+
+
+def test_a_replay_sees_a_revised_article_as_it_stood_that_night(desk):
+    ticker = desk.table("stocks")["ticker"][0]
+    add_article(desk, "2024-12-10 17:00", ticker)
+    revision = {"headline": "訂正された見出し", "updated_at": tokyo("2024-12-11 17:00")}
+    desk.edit("news", lambda news: pd.concat([news, news.tail(1).assign(**revision)]))
+    desk.nightly(WEEK[1])
+    headlines = desk.table("signals").query("ticker == @ticker").set_index("date")["headlines"]
+    assert "決算 added" in headlines["2024-12-11"]
+    assert "訂正された見出し" not in headlines["2024-12-11"]
+
+
+def test_a_new_stock_enters_between_refits(desk):
+    desk.edit("prices", lambda p: pd.concat([p, p[p.ticker == p.ticker[0]].assign(ticker="999A")]))
+    add_article(desk, "2024-12-10 17:00", "999A")
+    desk.nightly(WEEK[0])
+    assert desk.table("nights")["refit_as_of"].nunique() == 1
+    assert np.isfinite(desk.table("watch_list").set_index("ticker")["expected_response"]["999A"])
+    assert "999A" in set(desk.table("sensitivities")["ticker"])
+
+
+def test_a_plain_run_keeps_the_signals_and_drops_the_watch_list(desk):
+    signals = desk.table("signals")
+    desk.run(until="corpus")
+    assert_frame_equal(desk.table("signals"), signals)
+    assert "watch_list.parquet" not in desk.tables()

@@ -1,0 +1,105 @@
+"""Real Prefect servers on loopback: the temporary one, and the one that `serve` starts."""
+
+import signal
+import socket
+import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import psutil
+import pytest
+import requests
+
+from tests.flows.desk import Desk
+
+WITH_PREFECT = ["--set", "prefect.enabled=true"]
+NIGHT = ["--as-of", "2024-12-09 18:00"]
+PATIENCE_SECONDS = 240
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(find):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
+    return found
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk.simulated(tmp_path)
+
+
+def test_a_schedule_fires_and_runs_are_tasks_on_the_users_server(desk):
+    port = free_port()
+    api = f"http://127.0.0.1:{port}/api"
+
+    def completed(kind, flow):
+        query = {"flows": {"name": {"any_": [flow]}}}
+        runs = requests.post(f"{api}/{kind}/filter", json=query, timeout=60).json()
+        return [run for run in runs if run["state_type"] == "COMPLETED"]
+
+    # Cron's sixth field is seconds.
+    settings = ["--set", f"prefect.port={port}", "--set", "nightly.schedule=* * * * * */20"]
+    command = desk.command("serve", *WITH_PREFECT, *NIGHT, *settings)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as serving:
+        try:
+            assert any("Running nightly" in line for line in serving.stderr)
+            assert "<html" in requests.get(f"http://127.0.0.1:{port}/v2/", timeout=60).text
+            assert wait_for(lambda: completed("flow_runs", "mlstm-scheduled-night"))[0][
+                "auto_scheduled"
+            ]
+            assert len(desk.table("signals")) > 0
+
+            elsewhere = ["--set", f"workdir={desk.folder / 'other'}", "--until", "tokens"]
+            server = ["--set", f"prefect.api_url={api}"]
+            subprocess.run(desk.command("run", *WITH_PREFECT, *server, *elsewhere), check=True)
+            wait_for(lambda: len(completed("task_runs", "mlstm-run")) == 3)
+            names = {run["name"].split("-")[0] for run in completed("task_runs", "mlstm-run")}
+            assert names == {"companies", "news", "tokens"}
+        finally:
+            serving.send_signal(signal.SIGTERM)
+            serving.communicate(timeout=PATIENCE_SECONDS)
+    with pytest.raises(requests.ConnectionError):
+        wait_for(lambda: not requests.get(f"{api}/health", timeout=60).ok)
+
+
+def test_a_source_that_is_down_is_tried_again_and_then_fails_the_run(desk):
+    class Down(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(503 if self.path == "/feed" else 404)
+
+    with HTTPServer(("127.0.0.1", 0), Down) as source:
+        threading.Thread(target=source.serve_forever, args=(0.01,), daemon=True).start()
+        settings = [
+            f"feeds.urls=['http://127.0.0.1:{source.server_port}/feed']",
+            "feeds.interval=0",
+            "feeds.retries=0",
+            "nightly.retry_seconds=[0.1, 0.1]",
+        ]
+        options = [part for setting in settings for part in ("--set", setting)]
+        command = desk.command("nightly", *WITH_PREFECT, *NIGHT, *options)
+        run = subprocess.run(command, capture_output=True, text=True)
+        source.shutdown()
+    assert run.returncode == 1
+    assert run.stderr.count("Trying again") == 2
+    assert "503" in run.stderr.splitlines()[-1]
+    assert "Traceback" not in run.stderr
+    assert not (desk.work / "latest").exists()
+
+
+def test_the_temporary_server_has_telemetry_off_and_dies_with_a_killed_run(desk):
+    with psutil.Popen(desk.command("run", *WITH_PREFECT), stderr=subprocess.PIPE, text=True) as run:
+        assert any("started" in line for line in run.stderr)
+        (server,) = run.children()
+        environment = server.environ()
+        run.kill()
+    assert environment["PREFECT_SERVER_ANALYTICS_ENABLED"] == "false"
+    assert environment["DO_NOT_TRACK"] == "1"
+    wait_for(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
