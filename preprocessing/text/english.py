@@ -12,7 +12,7 @@ import simplemma
 from numpy.typing import NDArray
 
 from preprocessing.text.lists import decode, encode
-from preprocessing.text.names import PhraseFinder
+from preprocessing.text.names import PhraseFinder, fold
 from preprocessing.text.words import WordFilter, remembered
 
 # CEO, FDA and EBITDA are words, not names.
@@ -77,9 +77,9 @@ class EnglishSplitter:
 
     def _join_phrases(self, texts: pa.Array) -> pa.Array:
         joined = []
-        for text, lowered in zip(texts.to_pylist(), pc.ascii_lower(texts).to_pylist(), strict=True):
+        for text in texts.to_pylist():
             parts, reached = [], 0
-            for start, end in self._finder.spans(lowered):
+            for start, end in self._finder.spans(fold(text)):
                 parts += [text[reached:start], _INNER_BREAK.sub(_JOINER, text[start:end])]
                 reached = end
             joined.append("".join(parts) + text[reached:])

@@ -24,6 +24,11 @@ def short_name(name: str, language: str) -> str:
     return _group_word_at_the_end(language).sub("", name) or name
 
 
+def fold(text: str) -> str:
+    """Lower case for ASCII letters only, so that every position in the text stays."""
+    return text.encode().lower().decode()
+
+
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern that matches the longest of the phrases."""
     return "(?:" + "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) + ")"

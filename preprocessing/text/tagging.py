@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import pyarrow as pa
 import pyarrow.compute as pc
 import simplemma
 
@@ -19,6 +18,7 @@ from preprocessing.text.names import (
     PhraseFinder,
     any_of,
     bare_name,
+    fold,
     short_name,
 )
 
@@ -110,7 +110,7 @@ class CompanyTagger:
         else:
             doubtful = {n for n in tickers.keys() - official.keys() if _is_english_word(n)}
         known = {
-            _fold(name): _Name(name, found, name in doubtful and name not in given)
+            fold(name): _Name(name, found, name in doubtful and name not in given)
             for source in (tickers, official, given)
             for name, found in source.items()
         }
@@ -120,11 +120,10 @@ class CompanyTagger:
         """The tickers that the start of each text names, in order of first mention."""
         # With room to spare, so that the cut leaves no name looking shorter than it is.
         starts = clean(pc.utf8_slice_codeunits(as_strings(texts), 0, 2 * LEAD_CHARACTERS))
-        leads = [_respell(start, self.language) for start in starts.to_pylist()]
-        folded = pc.ascii_lower(pa.array(leads, pa.large_string())).to_pylist()
-        return list(map(self._tag, leads, folded))
+        return [self._tag(_respell(start, self.language)) for start in starts.to_pylist()]
 
-    def _tag(self, text: str, folded: str) -> list[str]:
+    def _tag(self, text: str) -> list[str]:
+        folded = fold(text)
         found: dict[str, None] = {}
         for start, end in self.finder.spans(folded):
             if start >= LEAD_CHARACTERS:
@@ -147,11 +146,6 @@ def _respell(text: str, language: str) -> str:
         return _INNER_DOT.sub("", text)
     text = _SPACED_OUT.sub(lambda run: "".join(run.group().split()), text)
     return _SPACE_AFTER_LATIN.sub("", unwrap(text))
-
-
-def _fold(name: str) -> str:
-    """As Arrow's ``ascii_lower``, which keeps every position in a text."""
-    return name.encode().lower().decode()
 
 
 def _tickers_by_spelling(

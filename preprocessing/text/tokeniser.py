@@ -14,6 +14,7 @@ from preprocessing.text.english import EnglishSplitter, spaced
 from preprocessing.text.japanese import JapaneseSplitter, ordinary_words
 from preprocessing.text.languages import load_language
 from preprocessing.text.mecab.tagger import MeCab
+from preprocessing.text.names import fold
 from preprocessing.text.words import WordFilter, mask_digits
 
 
@@ -52,7 +53,7 @@ class Tokeniser:
             raise InputError("NEologd is a Japanese dictionary. Leave it out for English news.")
         word_filter = WordFilter(stops, frozenset(map(spaced, companies)), drop_names)
         kept = frozenset(spaced(word).lower() for word in words if word not in companies)
-        return cls(EnglishSplitter(frozenset(map(str.lower, words)), word_filter, kept))
+        return cls(EnglishSplitter(frozenset(map(fold, words)), word_filter, kept))
 
     def tokenise(self, texts: Texts) -> list[list[str]]:
         """The words of each text, in order."""

@@ -1,4 +1,5 @@
 import pickle
+import random
 
 import MeCab
 import pandas as pd
@@ -77,6 +78,15 @@ def test_text_after_a_trap_is_not_lost(default, trap):
 def test_a_copy_in_another_process_has_the_dictionary(default):
     copy = pickle.loads(pickle.dumps(default))
     assert copy.tokenise(["脱ガソリン"]) == [["脱ガソリン"]]
+
+
+def test_any_keyword_can_be_an_entry():
+    rng, characters = random.Random(0), 'あのはア漢𠮷aZ09 ,"\\*#\t\n\0。ー😀'
+    keywords = ["".join(rng.choices(characters, k=rng.randint(1, 8))) for _ in range(2000)]
+    entries = dictionary_entries("ja", keywords=keywords)
+    tokeniser = Tokeniser.of("ja", entries, builtin_stop_words=False)
+    expected = entries["word"].str.replace(r"\d+", "#", regex=True)
+    assert tokeniser.tokenise(entries["word"]) == [[word] for word in expected]
 
 
 def test_every_listed_company_stays_whole(shared_data):
