@@ -5,17 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import fugashi
-import loky
 import MeCab
 import pandas as pd
 
 from benchmarks.harness import publish, shared_data, timed
-from flows.workers import process_pool
+from flows.workers import process_pool, spare_cores
 from preprocessing.text import Analyser, Rules, Tokeniser, dictionary_entries
 from preprocessing.text.cleaning import clean, join_lines
+from preprocessing.text.words import remembered
 from tests.preprocessing.text import naive
 
-CORES = loky.cpu_count()
+CORES = spare_cores() + 1
 
 
 def analyser_for(language: str, companies: Path) -> Analyser:
@@ -24,8 +24,8 @@ def analyser_for(language: str, companies: Path) -> Analyser:
 
 
 def in_workers(analyser: Analyser, news: pd.DataFrame) -> pd.DataFrame:
-    with process_pool() as pool:
-        return pd.concat(analyser.analyse_blocks([news], pool))
+    with process_pool(spare_cores()) as pool:
+        return pd.concat(analyser.analyse_blocks([news], pool, spare_cores()))
 
 
 def stripped(analyser: Analyser, news: pd.DataFrame) -> list[str]:
@@ -50,10 +50,12 @@ def japanese(data: Path, folder: Path) -> list[dict[str, str]]:
         lambda: naive.tokenise(stripped(analyser, news), analyser.tokeniser, folder)
     )
     rows = [row("livedoor: plain fugashi loop", news, plain, plain)]
+    # Each on a fresh memory of words, as a run has.
     for method, work in (
         ("one process", lambda: pd.concat(analyser.analyse_blocks([news]))),
-        (f"{CORES} workers, their start included", lambda: in_workers(analyser, news)),
+        (f"{CORES} processes, start included", lambda: in_workers(analyser, news)),
     ):
+        remembered.cache_clear()
         tokens, seconds = timed(work)
         if tokens["words"].tolist() != expected:
             sys.exit(f"The tokens of {method} differ from those of the plain loop.")
@@ -70,7 +72,7 @@ def english(data: Path) -> list[dict[str, str]]:
     news = pd.read_parquet(data / "reuters/news.parquet").assign(keywords=None)
     analyser = analyser_for("en", data / "reuters/companies.parquet")
     _, seconds = timed(lambda: in_workers(analyser, news))
-    return [row(f"Reuters: mlstm, {CORES} workers", news, seconds, None)]
+    return [row(f"Reuters: mlstm, {CORES} processes", news, seconds, None)]
 
 
 def main() -> None:

@@ -10,10 +10,15 @@ import loky
 PARENT_CHECK_SECONDS = 0.5
 
 
-def process_pool() -> Executor:
-    """A worker for each core. Unlike the standard pool's, they never re-run the caller's script."""
+def spare_cores() -> int:
+    """The cores that this process may use, less its own."""
+    return int(loky.cpu_count()) - 1
+
+
+def process_pool(workers: int) -> Executor:
+    """Unlike the standard pool's, these workers never run the caller's script again."""
     pool: Executor = loky.ProcessPoolExecutor(
-        loky.cpu_count(), initializer=_end_with_parent, initargs=(os.getpid(),)
+        workers, initializer=_end_with_parent, initargs=(os.getpid(),)
     )
     return pool
 

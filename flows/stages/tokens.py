@@ -12,7 +12,7 @@ from flows.config.text import TextSettings
 from flows.graph.inputs import COMPANIES, NEWS
 from flows.graph.text import DICTIONARY, TOKENS, USER_DICTIONARY
 from flows.stages.interface import Inputs, Outputs, Progress
-from flows.workers import process_pool
+from flows.workers import process_pool, spare_cores
 from flows.workfolder.disk import sha256
 from preprocessing.text import (
     Analyser,
@@ -40,9 +40,10 @@ def run(inputs: Inputs, progress: Progress, *, language: str, text: TextSettings
 
     done, total = 0, inputs.rows(NEWS)
     is_large = inputs.path(NEWS).stat().st_size >= MIN_BYTES_FOR_WORKERS
-    with process_pool() if is_large else nullcontext() as executor:
+    workers = spare_cores() if is_large else 0
+    with process_pool(workers) if workers else nullcontext() as executor:
         news = inputs.blocks(NEWS, NEWS_COLUMNS, BLOCK_ARTICLES)
-        for tokens in analyser.analyse_blocks(news, executor):
+        for tokens in analyser.analyse_blocks(news, executor, workers):
             done += len(tokens)
             progress("articles", done, total)
             yield TOKENS, tokens

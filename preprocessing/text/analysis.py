@@ -22,8 +22,11 @@ from preprocessing.text.tokeniser import Tokeniser
 NEWS_COLUMNS = ["article_id", "headline", "body", "tickers", "keywords"]
 
 # Long beside the cost of sending a task, and short enough that the workers finish together.
-TASK_CHARACTERS = 300_000
-MAX_PENDING_TASKS = 64
+TASK_CHARACTERS = 200_000
+# One in hand and one waiting.
+TASKS_PER_WORKER = 2
+# How many finished tasks may wait for an earlier one.
+MAX_TASKS_AHEAD = 32
 
 
 @dataclass(frozen=True)
@@ -73,23 +76,25 @@ class Analyser:
         return pd.DataFrame(columns, index=news.index)
 
     def analyse_blocks(
-        self, blocks: Iterable[pd.DataFrame], executor: Executor | None = None
+        self, blocks: Iterable[pd.DataFrame], executor: Executor | None = None, workers: int = 1
     ) -> Iterator[pd.DataFrame]:
         """``analyse`` over any amount of news, in order and in bounded memory.
 
-        MeCab holds the GIL, so only an executor of processes makes this faster.
+        The caller does a task itself whenever the executor's ``workers`` have enough, as while
+        they start, so leave it a core. They must be processes, since MeCab holds the GIL.
         """
-        tasks = (task for block in blocks for task in _tasks(block))
-        if executor is None:
-            yield from map(self.analyse, tasks)
-            return
+        queue_length = TASKS_PER_WORKER * workers
         pending: deque[Future[pd.DataFrame]] = deque()
-        for task in tasks:
-            pending.append(executor.submit(self.analyse, task))
-            if len(pending) >= MAX_PENDING_TASKS:
+        for task in (task for block in blocks for task in _tasks(block)):
+            if executor and sum(not future.done() for future in pending) < queue_length:
+                pending.append(executor.submit(self.analyse, task))
+            else:
+                pending.append(Future())
+                pending[-1].set_result(self.analyse(task))
+            while pending and (pending[0].done() or len(pending) > queue_length + MAX_TASKS_AHEAD):
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        for future in pending:
+            yield future.result()
 
     def _tickers(self, given: pd.Series, texts: pa.Array) -> list[list[str]]:
         tickers: list[list[str]] = as_lists(given).to_pylist()

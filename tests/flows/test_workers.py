@@ -9,7 +9,7 @@ SCRIPT = """
 import os, time
 from flows.workers import process_pool
 
-pool = process_pool()
+pool = process_pool(1)
 print(pool.submit(os.getpid).result(), flush=True)
 time.sleep(60)
 """

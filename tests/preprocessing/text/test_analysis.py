@@ -107,7 +107,7 @@ def test_only_articles_without_tickers_are_tagged():
 @pytest.mark.parametrize("language", ["ja", "en"])
 def test_tasks_and_executors_change_nothing(monkeypatch, language):
     monkeypatch.setattr(analysis, "TASK_CHARACTERS", 40)
-    monkeypatch.setattr(analysis, "MAX_PENDING_TASKS", 2)
+    monkeypatch.setattr(analysis, "MAX_TASKS_AHEAD", 1)
     news = news_of(*({"headline": "増配 profit " * n, "keywords": [f"k{n}x"]} for n in range(12)))
     analyser = Analyser(Tokeniser.of(language), Rules.of(language))
     with ThreadPoolExecutor(2) as executor:
