@@ -3,10 +3,14 @@
 import numpy as np
 from scipy import sparse
 
+from mlstm_core.errors import ModelInputError
+
 
 def typical_length(counts: sparse.csr_array) -> float:
     """The median number of words in the documents that have any."""
     lengths = counts.sum(axis=1)
+    if not lengths.any():
+        raise ModelInputError("counts holds no words at all; there is nothing to fit")
     return float(np.median(lengths[lengths > 0]))
 
 

@@ -18,10 +18,15 @@ MAX_ENTRIES = 16_000_000
 """A larger corpus starts from a sample of its documents."""
 SPARE_VECTORS = 14
 SUBSPACE_STEPS = 6
-ROTATION_STEPS = 40
-ROTATION_TOLERANCE = 1e-4
-BACKGROUND_SHARE = 0.2
-"""Every topic starts with this much of the corpus's word frequencies, so that it can gain words."""
+ROTATION_STEPS = 100
+ROTATION_TOLERANCE = 1e-5
+NOISE_MULTIPLE = 3.0
+"""A loading counts once it is this many times the size of the median negative one."""
+COMMON_FREQUENCY = 2.0
+"""Every topic starts with the words that are more frequent than this many average ones."""
+COMMON_WEIGHT = 2.0
+BACKGROUND_WEIGHT = 0.05
+"""Every topic also starts with a little of every word, so that it can gain any."""
 TINY = 1e-12
 
 
@@ -42,16 +47,16 @@ def spectral_topics(
         vectors = _leading_vectors(blocks, word_scale, n_topics, rng)
 
     # Frequent words would otherwise decide the rotation alone.
-    size = np.sqrt(np.linalg.norm(vectors, axis=1, keepdims=True))
-    loadings = vectors @ _varimax(vectors / (size + TINY))
+    loadings = vectors @ _varimax(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + TINY))
     loadings *= np.where((loadings * loadings * loadings).sum(axis=0) < 0, -1, 1)
-    topics = np.maximum(loadings, 0) * word_scale
-    # The noise parts topics that the vectors leave equal.
-    background = (frequency[:, None] + 0.1) * rng.uniform(0.9, 1.1, topics.shape)
-    topics = (
-        _normalised(topics) * (1 - BACKGROUND_SHARE) + _normalised(background) * BACKGROUND_SHARE
-    )
-    return _normalised(topics).T
+    # True loadings are positive, so the negative ones measure the noise.
+    noise = np.array([np.median(-own[own <= 0]) if own.min() <= 0 else 0 for own in loadings.T])
+    topics = np.where(loadings > NOISE_MULTIPLE * noise, loadings, 0) * word_scale
+    common = np.maximum(frequency - COMMON_FREQUENCY * frequency.mean(), 0)
+    background = (COMMON_WEIGHT * common + BACKGROUND_WEIGHT * (frequency + 0.1)) / frequency.sum()
+    # The jitter parts topics that the vectors leave equal.
+    jitter = rng.uniform(0.9, 1.1, topics.shape)
+    return _normalised(_normalised(topics) + background[:, None] * jitter).T
 
 
 def _normalised(columns: Floats) -> Floats:

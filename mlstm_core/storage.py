@@ -1,8 +1,8 @@
 """A fitted model as one Parquet file.
 
-A model is a dataclass of arrays, numbers and further dataclasses. Each array or number is a row:
-its dotted `name`, NumPy `dtype`, `shape`, and `data` in C order. The file's metadata name the
-model and its format version.
+A model is a dataclass of arrays, numbers, tuples and further dataclasses. Each array, number or
+tuple's length is a row: its dotted `name`, NumPy `dtype`, `shape`, and `data` in C order. The
+file's metadata name the model and its format version.
 """
 
 import os
@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +32,7 @@ def save_model(model: object, path: str | os.PathLike[str], format_version: int)
     """Write the model. A file already at `path` is replaced only once the new one is whole."""
     rows = [
         {"name": name, "dtype": array.dtype.str, "shape": array.shape, "data": array.tobytes()}
-        for name, array in _arrays(model, "")
+        for name, array in _arrays(model)
     ]
     metadata = {"model": type(model).__name__, "format_version": str(format_version)}
     table = pa.Table.from_pylist(rows, pa.schema(_COLUMNS, metadata))
@@ -69,30 +69,33 @@ def load_model(kind: type[Model], path: str | os.PathLike[str], format_version: 
         row["name"]: np.frombuffer(row["data"], row["dtype"]).reshape(row["shape"])
         for row in table.to_pylist()
     }
-    return _build(kind, arrays, "")
+    model: Model = _build(kind, arrays)
+    return model
 
 
 def freeze(model: object) -> None:
     """Make all of the model's arrays read-only."""
-    for _, array in _arrays(model, ""):
+    for _, array in _arrays(model):
         array.flags.writeable = False
 
 
-def _arrays(model: Any, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
-    for field in fields(model):
-        value = getattr(model, field.name)
-        if is_dataclass(value):
-            yield from _arrays(value, f"{prefix}{field.name}.")
-        else:
-            yield prefix + field.name, np.asarray(value)
+def _arrays(value: Any, *path: str) -> Iterator[tuple[str, np.ndarray]]:
+    if is_dataclass(value):
+        for field in fields(value):
+            yield from _arrays(getattr(value, field.name), *path, field.name)
+    elif isinstance(value, tuple):
+        yield ".".join(path), np.asarray(len(value))
+        for position, item in enumerate(value):
+            yield from _arrays(item, *path, str(position))
+    else:
+        yield ".".join(path), np.asarray(value)
 
 
-def _build(kind: type[Model], arrays: Mapping[str, np.ndarray], prefix: str) -> Model:
-    values = {}
-    for name, hint in get_type_hints(kind).items():
-        if isinstance(hint, type) and is_dataclass(hint):
-            values[name] = _build(hint, arrays, f"{prefix}{name}.")
-        else:
-            array = arrays[prefix + name]
-            values[name] = array if array.ndim else array.item()
-    return kind(**values)
+def _build(kind: Any, arrays: Mapping[str, np.ndarray], *path: str) -> Any:
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = get_type_hints(kind).items()
+        return kind(**{name: _build(hint, arrays, *path, name) for name, hint in hints})
+    array = arrays[".".join(path)]
+    if get_origin(kind) is tuple:
+        return tuple(_build(get_args(kind)[0], arrays, *path, str(i)) for i in range(array.item()))
+    return array if array.ndim else array.item()

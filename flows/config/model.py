@@ -21,7 +21,7 @@ class ModelSettings(Section):
         200, ge=1, description="The fit stops here if it has not converged."
     )
     tolerance: float = Field(
-        3e-4, ge=0, description="Converged means that the objective a word gains less an iteration."
+        5e-4, ge=0, description="Converged means that the objective a word gains less an iteration."
     )
     top_words: int = Field(
         50, ge=1, description="Words listed for each topic, by probability and again by FREX."

@@ -14,6 +14,8 @@ from numba.extending import intrinsic as _intrinsic
 from numba.extending import models, register_model
 
 WIDTH = 8
+CACHE_LINE = 16
+"""In float32 values."""
 
 _FLOAT = ir.FloatType()
 _INDEX = ir.IntType(32)
@@ -99,3 +101,15 @@ def total(typing: Any, lanes: Any) -> Any:
         )
 
     return types.float32(lanes), generate
+
+
+@intrinsic
+def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Start to bring `matrix[row, column]` into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        read, keep, data = _INDEX(0), _INDEX(3), _INDEX(1)
+        address = _address(context, builder, signature, arguments)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, read, keep, data])
+
+    return types.void(matrix, row, column), generate

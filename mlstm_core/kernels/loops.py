@@ -10,11 +10,22 @@ import numpy as np
 
 from mlstm_core.arrays import Floats, Integers
 from mlstm_core.kernels.compile import inlined, kernel
-from mlstm_core.kernels.lanes import WIDTH, load, multiply_add, spread, store, total
+from mlstm_core.kernels.lanes import (
+    CACHE_LINE,
+    WIDTH,
+    load,
+    multiply_add,
+    prefetch,
+    spread,
+    store,
+    total,
+)
 
 Four = tuple[Any, Any, Any, Any]
 
 ZERO = np.float32(0)
+LOOK_AHEAD = 8
+"""How many entries ahead a word's row is requested: the tables outgrow the nearer caches."""
 
 
 @inlined
@@ -45,6 +56,17 @@ def _take_once(values: Floats, at: Four) -> Four:
 @inlined
 def _divide(top: Four, bottom: Four) -> Four:
     return top[0] / bottom[0], top[1] / bottom[1], top[2] / bottom[2], top[3] / bottom[3]
+
+
+@inlined
+def _request(by_word: Floats, words: Integers, first: int) -> None:
+    last = len(words) - 1
+    ahead = _take(words, _entries(min(first + LOOK_AHEAD, last), last))
+    for line in range(-(-by_word.shape[1] // CACHE_LINE)):
+        prefetch(by_word, ahead[0], line * CACHE_LINE)
+        prefetch(by_word, ahead[1], line * CACHE_LINE)
+        prefetch(by_word, ahead[2], line * CACHE_LINE)
+        prefetch(by_word, ahead[3], line * CACHE_LINE)
 
 
 @inlined
@@ -89,6 +111,7 @@ def gather(starts: Integers, words: Integers, counts: Floats, by_word: Floats, o
     for doc in range(len(starts) - 1):
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
+            _request(by_word, words, first)
             _add_to_document(out, doc, by_word, _take(words, at), _take_once(counts, at))
 
 
@@ -98,6 +121,7 @@ def scatter(starts: Integers, words: Integers, counts: Floats, by_doc: Floats, o
     for doc in range(len(starts) - 1):
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
+            _request(out, words, first)
             _add_to_words(out, _take(words, at), by_doc, doc, _take_once(counts, at))
 
 
@@ -116,6 +140,7 @@ def gather_ratios(
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
             four = _take(words, at)
+            _request(by_word, words, first)
             mixed = _dots(by_doc, doc, by_word, four)
             mixtures[at[0]], mixtures[at[1]], mixtures[at[2]], mixtures[at[3]] = mixed
             _add_to_document(out, doc, by_word, four, _divide(_take_once(counts, at), mixed))
@@ -130,5 +155,7 @@ def scatter_ratios(
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
             four = _take(words, at)
+            _request(by_word, words, first)
+            _request(out, words, first)
             mixed = _dots(by_doc, doc, by_word, four)
             _add_to_words(out, four, by_doc, doc, _divide(_take_once(counts, at), mixed))

@@ -3,6 +3,7 @@
 `by_doc` is (D, K) and `by_word` is (V, K). A table that is used many times can be `padded` once.
 """
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -11,11 +12,11 @@ from scipy import sparse
 
 from mlstm_core.arrays import Floats, Integers
 from mlstm_core.kernels import loops
-from mlstm_core.kernels.lanes import WIDTH
+from mlstm_core.kernels.lanes import CACHE_LINE, WIDTH
 
-CACHE_LINE_FLOATS = 16
-BLOCK_ENTRIES = 400_000
+BLOCK_ENTRIES = 800_000
 """Work in a block: enough to hide the cost of a task, with dense temporaries still in cache."""
+LEAST_SPLIT_ENTRIES = 100_000
 BLOCK_ENTRIES_PER_WORD = 20
 """Each block returns a table as long as the vocabulary, which must be small beside its work."""
 ENTRIES_PER_DOCUMENT = 60
@@ -46,8 +47,9 @@ class Rows:
 
     def lengths(self) -> Floats:
         """(D,) the sum of each row."""
-        running = np.concatenate([[0], np.cumsum(self.counts, dtype=np.float64)])
-        return np.diff(running[self.starts]).astype(np.float32)
+        lengths, filled = np.zeros(len(self), np.float32), np.diff(self.starts) > 0
+        lengths[filled] = np.add.reduceat(self.counts, self.starts[:-1][filled])
+        return lengths
 
     def scaled(self, factors: Floats) -> "Rows":
         """Each row times its factor."""
@@ -89,7 +91,7 @@ def block_slices(matrix: sparse.csr_array) -> list[slice]:
     """Runs of rows with equal work. They depend on the matrix alone, never on the machine."""
     work = matrix.indptr + ENTRIES_PER_DOCUMENT * np.arange(matrix.shape[0] + 1)
     each = max(BLOCK_ENTRIES, BLOCK_ENTRIES_PER_WORD * matrix.shape[1])
-    n_blocks = 2 * round(work[-1] / each / 2) or 1
+    n_blocks = 2 * math.ceil(work[-1] / each / 2) if work[-1] > LEAST_SPLIT_ENTRIES else 1
     inner = np.searchsorted(work, np.arange(1, n_blocks) * work[-1] / n_blocks)
     edges = sorted({*inner.tolist(), matrix.shape[0]})
     return [slice(first, stop) for first, stop in pairwise([0, *edges])]
@@ -107,8 +109,8 @@ def padded(table: Floats) -> Floats:
 def _zeros(n_rows: int, n_columns: int) -> Floats:
     """A padded table that starts on a cache line, so that no load straddles two."""
     width = -(-n_columns // WIDTH) * WIDTH
-    memory = np.zeros(n_rows * width + CACHE_LINE_FLOATS, np.float32)
-    skip = -memory.ctypes.data // memory.itemsize % CACHE_LINE_FLOATS
+    memory = np.zeros(n_rows * width + CACHE_LINE, np.float32)
+    skip = -memory.ctypes.data // memory.itemsize % CACHE_LINE
     return memory[skip : skip + n_rows * width].reshape(n_rows, width)
 
 

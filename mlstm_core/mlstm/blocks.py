@@ -9,7 +9,7 @@ from mlstm_core.arrays import Floats
 from mlstm_core.kernels.words import Rows, block_slices
 from mlstm_core.mlstm.prior import ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
-from mlstm_core.mlstm.shares import MAX_LOGIT, Documents, Posterior, logit_variance, softmax
+from mlstm_core.mlstm.shares import MAX_LOGIT, Documents, Posterior, softmax
 from mlstm_core.parallel import serial_blas
 from mlstm_core.validation import Responses
 
@@ -72,17 +72,15 @@ def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Poste
     documents = block.under(shared.prior)
     state, probabilities = _refine(documents, shared, state)
     shares = softmax(state.logits)
-    variance = logit_variance(shared.prior, shares, block.lengths)
-    objective = float(block.rows.counts @ np.log(probabilities)) - documents.divergence(
-        state.logits, variance
-    )
+    covariance, objective = documents.laplace(state.logits, shares)
+    objective += float(block.rows.counts @ np.log(probabilities))
     if shared.supervision:
         tilt, fit = shared.supervision.tilt(block.responses, state.word_shares, block.lengths)
         shares *= tilt
         objective += fit
     word_ratios = block.rows.word_ratios(shares, shared.word_topic)
     return state, Statistics(
-        word_ratios, ShareMoments.of(block.design, state.logits, variance), objective
+        word_ratios, ShareMoments.of(block.design, state.logits, covariance), objective
     )
 
 

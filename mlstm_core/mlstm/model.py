@@ -1,36 +1,29 @@
-"""The MLSTM's settings, and the iteration that fits it. docs/model.md has the derivation."""
+"""The MLSTM's settings, and a fit from start to finish. docs/model.md has the derivation."""
 
-import operator
 from concurrent.futures import Executor
 from dataclasses import KW_ONLY, dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlstm_core import validation
-from mlstm_core.arrays import Floats
-from mlstm_core.corpus import capped, typical_length
+from mlstm_core.errors import ModelInputError
 from mlstm_core.kernels.words import padded
-from mlstm_core.mlstm.blocks import Globals, learn, split
-from mlstm_core.mlstm.prior import Design, SharePrior
+from mlstm_core.mlstm.blocks import Globals
+from mlstm_core.mlstm.iteration import ROUND, TrainingData, iterate
+from mlstm_core.mlstm.prior import SharePrior
 from mlstm_core.mlstm.response import Regression
 from mlstm_core.mlstm.result import MLSTMFit, gathered_moments, gathered_shares, word_probabilities
 from mlstm_core.parallel import BlockExecutor, holding, serial_blas
 from mlstm_core.progress import Progress, silent
 from mlstm_core.start import spectral_topics
 
-MAX_LENGTH_RATIO = 10
-"""No document counts as more than this many typical ones."""
 FIRST_VARIANCE = 6.0
 """Σ starts wide, since it narrows much faster than it widens."""
-LEAST_VARIANCE_WORDS = 60.0
-"""Σ's mean variance is at least this over the typical length: short texts understate it."""
-FIRST_PASSES = 3
-ROUND = 4
-"""Iterations between updates of the regression, and over which convergence is judged."""
-TOPIC_STEP_LIMITS = (0.25, 4.0)
+COLD_PASSES = 3
+WARM_PASSES = 15
+"""Shares must settle before they touch topics that are already good."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +38,8 @@ class MLSTM:
     word_prior: float = 0.02
     """β, the count that every word has in every topic beforehand."""
     max_iterations: int = 200
-    tolerance: float = 3e-4
-    """The fit has converged once the objective, for each word, gains less an iteration."""
+    tolerance: float = 5e-4
+    """The fit has converged once the objective, for each word, moves less an iteration."""
 
     def __post_init__(self) -> None:
         validation.check_whole_number(self.n_topics, "n_topics", 2, validation.MAX_TOPICS)
@@ -75,82 +68,51 @@ class MLSTM:
         `start` is an earlier fit on the same vocabulary, whose topics and numbering carry on.
         `executor` runs the blocks, by default on a thread for each core.
         """
-        counts = validation.checked_counts(counts)
-        validation.check_capacity(counts, self.n_topics)
-        covariates = validation.checked_covariates(covariates, counts.shape[0])
-        observed = validation.checked_responses(responses, counts.shape[0], n_groups)
-
-        length = typical_length(counts)
-        max_length, least_variance = (
-            MAX_LENGTH_RATIO * length,
-            LEAST_VARIANCE_WORDS / max(length, 4),
-        )
-        counts = capped(counts, max_length)
-        design = Design.of(covariates)
-        blocks = split(counts, design.rows(covariates), observed)
-        n_tokens = sum(float(block.lengths.sum()) for block in blocks)
-
+        data = TrainingData.checked(counts, covariates, responses, n_groups)
+        validation.check_capacity(data.counts, self.n_topics)
         progress("fitting", 0, self.max_iterations)
-        if start is None:
-            word_topic = spectral_topics(counts, self.n_topics, self.seed, executor).T.astype(
-                np.float32
-            )
-            covariance = np.eye(self.n_topics) * max(FIRST_VARIANCE, least_variance)
-        else:
-            word_topic, covariance = (
-                start.topic_word.T.astype(np.float32),
-                start.text_prior.covariance,
-            )
-        word_topic = np.ascontiguousarray(word_topic)
-        prior = SharePrior.flat(1 + covariates.shape[1], covariance)
-        supervision, variances = None, None
+        first = self._cold_start(data, executor) if start is None else self._warm_start(data, start)
+
         trace: list[float] = []
-        with holding(blocks, executor) as held:
-            while len(trace) < self.max_iterations and not self._converged(trace):
-                shared = Globals(
-                    padded(word_topic), prior, supervision, 1 if trace else FIRST_PASSES
-                )
-                statistics = reduce(operator.add, held.run(learn, shared))
-                trace.append(
-                    (statistics.objective + self.word_prior * float(np.log(word_topic).sum()))
-                    / n_tokens
-                )
-                word_counts = statistics.word_ratios * word_topic
-                word_topic = _overstep(word_topic, word_probabilities(word_counts, self.word_prior))
-                prior = statistics.moments.prior(least_variance)
-                if len(trace) % ROUND == 1 and self.response_weight:
-                    moments = gathered_moments(held, observed, n_groups or 0)
-                    regression = Regression.fit(moments, variances, max_steps=1)
-                    supervision, variances = (
-                        regression.supervision(self.response_weight),
-                        regression.variances,
-                    )
+        with holding(data.blocks(), executor) as held:
+            for estimate in iterate(held, data, first, self.word_prior, self.response_weight):
+                trace.append(estimate.objective)
                 progress("fitting", len(trace), self.max_iterations)
-            word_topic = word_probabilities(word_counts, self.word_prior)
-            doc_topic = gathered_shares(held, Globals(padded(word_topic), prior, None, 1))
-            regression = Regression.fit(gathered_moments(held, observed, n_groups or 0), variances)
+                if self._converged(trace) or len(trace) == self.max_iterations:
+                    break
+            word_topic = padded(word_probabilities(estimate.word_counts, self.word_prior))
+            doc_topic = gathered_shares(held, Globals(word_topic, estimate.prior, None, passes=1))
+            moments = gathered_moments(held, data.responses, data.n_groups)
         return MLSTMFit(
             doc_topic=doc_topic,
-            word_counts=word_counts,
-            prior=prior,
-            text_prior=statistics.moments.without_covariates().prior(least_variance),
-            design=design,
-            regression=regression,
+            word_counts=estimate.word_counts,
+            prior=estimate.prior,
+            text_prior=estimate.text_prior,
+            design=data.design,
+            regression=Regression.fit(moments, estimate.variances),
             objective_trace=np.array(trace),
             converged=self._converged(trace),
             word_prior=self.word_prior,
             response_weight=self.response_weight,
-            max_length=max_length,
+            max_length=data.max_length,
         )
+
+    def _cold_start(self, data: TrainingData, executor: Executor | BlockExecutor | None) -> Globals:
+        topic_word = spectral_topics(data.counts, self.n_topics, self.seed, executor)
+        covariance = np.eye(self.n_topics) * max(FIRST_VARIANCE, data.least_variance)
+        prior = SharePrior(np.zeros((1, self.n_topics), np.float32), covariance)
+        return Globals(padded(topic_word.T), prior.widened(data.design), None, COLD_PASSES)
+
+    def _warm_start(self, data: TrainingData, start: MLSTMFit) -> Globals:
+        expected = self.n_topics, data.counts.shape[1]
+        if not isinstance(start, MLSTMFit) or start.topic_word.shape != expected:
+            raise ModelInputError(
+                f"start must be an MLSTMFit with {expected[0]} topics over the same "
+                f"{expected[1]} words as counts"
+            )
+        prior = start.text_prior.widened(data.design)
+        return Globals(padded(start.topic_word.T), prior, None, WARM_PASSES)
 
     def _converged(self, trace: list[float]) -> bool:
-        return (
-            len(trace) > 2 * ROUND and abs(trace[-1] - trace[-1 - ROUND]) < ROUND * self.tolerance
-        )
-
-
-def _overstep(last: Floats, following: Floats) -> Floats:
-    """Go half as far again as EM's step, on the log scale."""
-    beyond = following * np.sqrt(np.clip(following / last, *TOPIC_STEP_LIMITS))
-    beyond /= beyond.sum(axis=0)
-    return beyond
+        moves = np.abs(np.diff(trace[-1 - ROUND :]))
+        return len(moves) == ROUND and bool(moves.mean() < self.tolerance)

@@ -39,10 +39,6 @@ class SharePrior:
     covariance: Floats
     """(K, K) Σ."""
 
-    @classmethod
-    def flat(cls, n_columns: int, covariance: Floats) -> "SharePrior":
-        return cls(np.zeros((n_columns, len(covariance)), np.float32), covariance)
-
     @cached_property
     def precision(self) -> Floats:
         return np.linalg.inv(self.covariance).astype(np.float32)
@@ -58,6 +54,10 @@ class SharePrior:
     @cached_property
     def log_determinant(self) -> float:
         return float(np.linalg.slogdet(self.covariance).logabsdet)
+
+    def widened(self, design: Design) -> "SharePrior":
+        """A prior without covariates, given the design's with no effect yet."""
+        return SharePrior(np.pad(self.effects, ((0, len(design.centre)), (0, 0))), self.covariance)
 
     def reordered(self, order: Integers) -> "SharePrior":
         return SharePrior(self.effects.take(order, axis=1), self.covariance[np.ix_(order, order)])
@@ -83,8 +83,9 @@ class ShareMoments:
     """(K, K) Σ E[θ θᵀ]."""
 
     @classmethod
-    def of(cls, design: Floats, mean: Floats, variance: Floats) -> "ShareMoments":
-        square = mean.T @ mean + np.diag(variance.sum(axis=0))
+    def of(cls, design: Floats, mean: Floats, covariance: Floats) -> "ShareMoments":
+        """`covariance` is the documents' average posterior covariance."""
+        square = mean.T @ mean + len(mean) * covariance
         sums = design.T @ design, design.T @ mean, square
         return cls(*(part.astype(np.float64) for part in sums))
 

@@ -1,5 +1,6 @@
 """The response, y_dj ~ N(η_j · z̄_d, ν²_j): its regression, and its pull on the topics."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from mlstm_core.hierarchy import MAX_STEPS, GroupMoments, Variances, fit_hierarc
 from mlstm_core.validation import Responses
 
 MAX_LOG_TILT = 10.0
+MAX_RESIDUAL = 1e3
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,10 @@ class Regression:
         if weight == 0 or not self.moments.count.any():
             return None
         sd = np.sqrt(self.variances.noise)
-        return Supervision((self.coef / sd[:, None]).astype(np.float32), sd, weight)
+        mean_square = self.moments.square.sum() / self.moments.count.sum() or 1.0
+        return Supervision(
+            (self.coef / sd[:, None]).astype(np.float32), sd, math.sqrt(mean_square), weight
+        )
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Supervision:
     coef: Floats
     """(J, K) η_j / ν_j."""
     noise_sd: Floats
+    response_sd: float
+    """The noise of a model without topics, against which the likelihood is measured."""
     weight: float
 
     def tilt(
@@ -81,12 +88,13 @@ class Supervision:
         noise_sd = self.noise_sd[responses.group]
         length = np.maximum(lengths[responses.doc], 1)
         predicted = np.einsum("rk,rk->r", coef, shares)
-        residual = (responses.value / noise_sd - predicted).astype(np.float32)
+        residual = np.clip(responses.value / noise_sd - predicted, -MAX_RESIDUAL, MAX_RESIDUAL)
+        residual = residual.astype(np.float32)
         shift = (coef - predicted[:, None]) / length
         from_others = np.einsum("rk,rk,rk->r", shift, shift, shares)[:, None] * (length - 1)
         log_tilt = shift * (residual[:, None] - shift / 2) / (1 / self.weight + from_others)
 
         entries = np.ones(len(residual), np.float32), (responses.doc, np.arange(len(residual)))
         by_doc = sparse.csr_array(entries, shape=(len(lengths), len(residual))) @ log_tilt
-        log_likelihood = -np.sum(residual**2 / 2 + np.log(noise_sd))
+        log_likelihood = float(np.sum((1 - residual**2) / 2 + np.log(self.response_sd / noise_sd)))
         return np.exp(np.clip(by_doc, -MAX_LOG_TILT, MAX_LOG_TILT)), self.weight * log_likelihood

@@ -1,7 +1,7 @@
 """The posterior of each document's topic shares, given its words.
 
-q(θ_d) is a normal distribution around the posterior's mode, the `logits`. Its covariance is
-diagonal and follows from the shares in closed form, so it needs no storage.
+q(θ_d) is a normal distribution around the posterior's mode, the `logits`. Its variances
+follow from the shares in closed form, so they need no storage.
 """
 
 from dataclasses import dataclass
@@ -51,12 +51,21 @@ class Documents:
         word_shares = np.divide(assigned, self.lengths, out=shares, where=self.lengths > 0)
         return Posterior(logits, word_shares), probabilities
 
-    def divergence(self, logits: Floats, variance: Floats) -> float:
-        """KL(q(θ) ‖ prior), summed over the documents."""
+    def laplace(self, logits: Floats, shares: Floats) -> tuple[Floats, float]:
+        """The documents' mean posterior covariance, and the rest of Laplace's approximation.
+
+        The second is what log p(words) has beyond log p(words | θ) at the mode. All documents share
+        the correlations of one with their mean variances, so a block needs a single inverse.
+        """
+        variance = logit_variance(self.prior, shares, self.lengths)
+        typical = variance.mean(axis=0, dtype=np.float64)
+        information = self.prior.precision.astype(np.float64)
+        np.fill_diagonal(information, 1 / typical)
+        coupling = np.linalg.slogdet(information).logabsdet + np.log(typical).sum()
         deviation = logits - self.prior_mean
-        terms = deviation @ self.prior.precision * deviation
-        terms += variance * np.diag(self.prior.precision) - np.log(variance)
-        return (float(terms.sum()) - terms.size + len(terms) * self.prior.log_determinant) / 2
+        own = (deviation @ self.prior.precision * deviation - np.log(variance)).sum()
+        penalty = float(own) + len(logits) * (self.prior.log_determinant + coupling)
+        return np.linalg.inv(information), -penalty / 2
 
 
 def softmax(logits: Floats) -> Floats:

@@ -1,0 +1,106 @@
+"""The outer loop: sum the blocks' statistics, and make the next globals from them."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from mlstm_core.arrays import Floats
+from mlstm_core.corpus import capped, typical_length
+from mlstm_core.hierarchy import Variances
+from mlstm_core.kernels.words import padded
+from mlstm_core.mlstm.blocks import Block, Globals, learn, split
+from mlstm_core.mlstm.prior import Design, SharePrior
+from mlstm_core.mlstm.response import Regression
+from mlstm_core.mlstm.result import gathered_moments, word_probabilities
+from mlstm_core.parallel import HeldBlocks
+from mlstm_core.validation import Responses, checked_counts, checked_covariates, checked_responses
+
+MAX_LENGTH_RATIO = 10
+"""No document counts as more than this many typical ones."""
+LEAST_VARIANCE_WORDS = 60.0
+"""Σ's mean variance is at least this over the typical length: short texts understate it."""
+SHORTEST_LENGTH = 4.0
+ROUND = 4
+"""Iterations between updates of the regression, and over which convergence is judged."""
+TOPIC_STEP_LIMITS = (0.25, 4.0)
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    counts: sparse.csr_array
+    """With long documents capped."""
+    typical_length: float
+    covariates: Floats
+    design: Design
+    responses: Responses
+    n_groups: int
+
+    @classmethod
+    def checked(
+        cls, counts: Any, covariates: ArrayLike | None, responses: Any, n_groups: int | None
+    ) -> "TrainingData":
+        counts = checked_counts(counts)
+        length = typical_length(counts)
+        covariates = checked_covariates(covariates, counts.shape[0])
+        observed = checked_responses(responses, counts.shape[0], n_groups)
+        counts = capped(counts, MAX_LENGTH_RATIO * length)
+        return cls(counts, length, covariates, Design.of(covariates), observed, n_groups or 0)
+
+    @property
+    def max_length(self) -> float:
+        return MAX_LENGTH_RATIO * self.typical_length
+
+    @property
+    def least_variance(self) -> float:
+        return LEAST_VARIANCE_WORDS / max(self.typical_length, SHORTEST_LENGTH)
+
+    def blocks(self) -> list[Block]:
+        return split(self.counts, self.design.rows(self.covariates), self.responses)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Where one iteration ends."""
+
+    objective: float
+    word_counts: Floats
+    prior: SharePrior
+    text_prior: SharePrior
+    variances: Variances | None
+
+
+def iterate(
+    held: HeldBlocks, data: TrainingData, shared: Globals, word_prior: float, response_weight: float
+) -> Iterator[Estimate]:
+    """Improve on `shared` for as long as the caller asks."""
+    n_tokens, n_topics = float(data.counts.sum()), len(shared.prior.covariance)
+    supervision, variances = None, None
+    for iteration in count():
+        statistics = reduce(operator.add, held.run(learn, shared))
+        word_topic = shared.word_topic[:, :n_topics]
+        objective = statistics.objective + word_prior * float(np.log(word_topic).sum())
+        word_counts = statistics.word_ratios * word_topic
+        prior = statistics.moments.prior(data.least_variance)
+        text_prior = statistics.moments.without_covariates().prior(data.least_variance)
+        yield Estimate(objective / n_tokens, word_counts, prior, text_prior, variances)
+
+        if iteration % ROUND == 0 and response_weight:
+            moments = gathered_moments(held, data.responses, data.n_groups)
+            regression = Regression.fit(moments, variances, max_steps=1)
+            supervision, variances = regression.supervision(response_weight), regression.variances
+        word_topic = _overstep(word_topic, word_probabilities(word_counts, word_prior))
+        shared = Globals(padded(word_topic), prior, supervision, passes=1)
+
+
+def _overstep(last: Floats, following: Floats) -> Floats:
+    """Go half as far again as EM's step, on the log scale."""
+    beyond: Floats = following * np.sqrt(np.clip(following / last, *TOPIC_STEP_LIMITS))
+    beyond /= beyond.sum(axis=0)
+    return beyond
