@@ -27,6 +27,7 @@ from flows.workfolder.manifest import Manifest, read_manifest
 from preprocessing.tickers import canonical_ticker
 
 SUMMARY_ROWS = 10
+DEFAULT_FEATURED, MAX_FEATURED = 20, 120
 ESTIMATE = ["estimate", "lower", "upper", "q_value", "n_days"]
 
 
@@ -102,6 +103,12 @@ class Results:
     def stocks(self) -> pd.DataFrame:
         """Those of `report.stocks` first, then the most covered."""
         return ordered_stocks(self["stocks"], self.settings.stocks)
+
+    @property
+    def featured_stocks(self) -> pd.DataFrame:
+        """Those that an export shows: `report.stocks`, or else the most covered."""
+        chosen = self.stocks[self.stocks["chosen"]].head(MAX_FEATURED)
+        return chosen if len(chosen) else self.stocks.head(DEFAULT_FEATURED)
 
     def summary(self) -> Summary:
         say = phrases(self.language)

@@ -5,13 +5,21 @@ from pathlib import Path
 import matplotlib as mpl
 import matplotlib_fontja
 
-from flows.export.figures import FIGURES
+from flows.export import price_figures, topic_figures, trading_figures
 from flows.export.workbook import write_workbook
 from flows.report.language import phrases
 from flows.results import Results
 
-DEFAULT_STOCKS = 20
-MAX_STOCKS = 120
+FIGURES = (
+    topic_figures.word_clouds,
+    topic_figures.topic_correlations,
+    topic_figures.residual_variances,
+    trading_figures.pooled_sensitivities,
+    trading_figures.stock_sensitivities,
+    price_figures.pooled_impulse_responses,
+    price_figures.stock_total_responses,
+    price_figures.stock_excess_drifts,
+)
 FORMATS = ("png", "pdf")
 STYLE = {
     "font.size": 8,
@@ -26,15 +34,12 @@ STYLE = {
 
 
 def export_results(results: Results, folder: Path) -> list[Path]:
-    """Figures by stock show those of `report.stocks`, or else the most covered."""
-    chosen = results.stocks[results.stocks["chosen"]].head(MAX_STOCKS)
-    stocks = chosen if len(chosen) else results.stocks.head(DEFAULT_STOCKS)
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     with mpl.rc_context(STYLE):
         matplotlib_fontja.japanize()
         for draw in FIGURES:
-            figure = draw(results, stocks)
+            figure = draw(results)
             if results.settings.simulated:
                 figure.text(0.005, 0.005, phrases(results.language)["simulated"], color="#8a6500")
             for suffix in FORMATS:
@@ -42,5 +47,5 @@ def export_results(results: Results, folder: Path) -> list[Path]:
                 figure.savefig(written[-1])
                 figure.set_layout_engine("none")  # The layout is slow, and now known.
     written.append(folder / "tables.xlsx")
-    write_workbook(results, stocks["ticker"].tolist(), written[-1])
+    write_workbook(results, written[-1])
     return written

@@ -1,6 +1,6 @@
 """A run's tables as one Excel workbook, in which text stays text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ import pandas as pd
 import xlsxwriter
 
 from flows.graph.declaration import Table
+from flows.report.cloud import ems
 from flows.report.language import Text, phrases
 from flows.results import Results
 
-MAX_CELLS = 1_500_000
+MAX_CELLS = 500_000
 MAX_ROWS = 1_048_575  # Excel's, less the header.
 MAX_SHEET_NAME = 31
 WIDEST_COLUMN = 60
@@ -37,8 +38,8 @@ LEFT_OUT = Text(
 )
 
 
-def write_workbook(results: Results, tickers: Sequence[str], path: Path) -> None:
-    """A list of contents, then a sheet for each table. `tickers` stay when a table is cut."""
+def write_workbook(results: Results, path: Path) -> None:
+    """A list of contents, then a sheet for each table."""
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         first_sheet = book.add_worksheet("contents")
         contents = []
@@ -46,7 +47,7 @@ def write_workbook(results: Results, tickers: Sequence[str], path: Path) -> None
             contents.append((phrases(results.language)["simulated"], None, ""))
         for name in dict.fromkeys([*MAIN_TABLES, *sorted(results.tables)]):
             n_rows = results.inputs.rows(results.tables[name])
-            rows = _rows_that_fit(results, results.tables[name], tickers)
+            rows = _rows_that_fit(results, results.tables[name])
             if rows is not None:
                 write_sheet(book, book.add_worksheet(name[:MAX_SHEET_NAME]), rows)
             remark = LEFT_OUT if rows is None else CUT if len(rows) < n_rows else Text("", "")
@@ -54,17 +55,16 @@ def write_workbook(results: Results, tickers: Sequence[str], path: Path) -> None
         write_sheet(book, first_sheet, pd.DataFrame(contents, columns=["table", "rows", "note"]))
 
 
-def _rows_that_fit(results: Results, table: Table, tickers: Sequence[str]) -> pd.DataFrame | None:
-    inputs = results.inputs
+def _rows_that_fit(results: Results, table: Table) -> pd.DataFrame | None:
+    inputs, tickers = results.inputs, results.featured_stocks["ticker"]
     width = len(table.columns) + (len(results.topics) if table.other_columns else 0)
-    limit = min(MAX_CELLS // width, MAX_ROWS)
-    if inputs.rows(table) <= limit:
+    if inputs.rows(table) * width <= MAX_CELLS:
         rows = inputs.read(table)
     elif table.name in MAIN_TABLES and "ticker" in table.columns:
         rows = pd.concat(
             block[block["ticker"].isna() | block["ticker"].isin(tickers)]
             for block in inputs.blocks(table)
-        ).head(limit)
+        ).head(MAX_ROWS)
     else:
         return None
     if table.name in MAIN_TABLES:
@@ -113,6 +113,5 @@ def _write_text(sheet: Any, row: int, place: int, text: str) -> None:
 def _width(title: str, column: pd.Series) -> int:
     is_number = pd.api.types.is_numeric_dtype(column)
     samples = [] if is_number else [str(value) for value in column.head(100)]
-    # Japanese letters take three bytes and two columns.
-    widths = [(len(text) + len(text.encode())) // 2 for text in (title, *samples)]
-    return min(max(*widths, 8) + 3, WIDEST_COLUMN)
+    digits = max(2 * ems(text) for text in (title, *samples))
+    return min(max(round(digits), 8) + 2, WIDEST_COLUMN)

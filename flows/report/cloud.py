@@ -32,7 +32,7 @@ def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
     """Put each word, heaviest first, at the first free place on a spiral. Area follows weight."""
     relative = np.array(weights[:CLOUD_WORDS]) / weights[0]
     relative = relative[relative >= FAINTEST]
-    lengths = np.array([_ems(word) for word in words[: len(relative)]])
+    lengths = np.array([ems(word) for word in words[: len(relative)]])
     largest = min(LARGEST, (FILLED * WIDTH * HEIGHT / (LINE_HEIGHT * lengths @ relative)) ** 0.5)
     sizes = np.minimum(largest * relative**0.5, 0.8 * WIDTH / lengths).clip(SMALLEST)
 
@@ -53,5 +53,6 @@ def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
     return placed
 
 
-def _ems(word: str) -> float:
+def ems(word: str) -> float:
+    """About how wide a text is, in units of its font size."""
     return sum(1 if east_asian_width(letter) in "WFA" else NARROW_LETTER for letter in word)

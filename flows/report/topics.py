@@ -10,6 +10,7 @@ from flows.report.finding import leading_stocks
 from flows.stages.interface import Inputs
 
 LISTED_WORDS = 15
+LEAST_PROBABILITY = 0.0005  # Anything less would show as 0.0%.
 TYPICAL_HEADLINES = 10
 RELATED_TOPICS = 5
 LEADING_STOCKS = 20
@@ -28,12 +29,13 @@ def topic_details(
     details = []
     for topic in shares.columns:
         own = words[words["topic"] == topic]
+        listed = own[own["probability"] >= min(LEAST_PROBABILITY, own["probability"].max())]
         headlines = typical.loc[typical["topic"] == topic, ["date", "headline", "share"]]
         neighbours = related.loc[related["topic_a"] == topic, ["topic_b", "correlation"]]
         details.append(
             {
-                "words": own[["word", "probability"]].head(LISTED_WORDS),
-                "frex": own.nsmallest(LISTED_WORDS, "frex_rank")["word"].tolist(),
+                "words": listed[["word", "probability"]].head(LISTED_WORDS),
+                "frex": listed.nsmallest(LISTED_WORDS, "frex_rank")["word"].tolist(),
                 "cloud": lay_out(own["word"].tolist(), own["probability"].tolist()),
                 "typical": headlines.head(TYPICAL_HEADLINES),
                 "related": neighbours.head(RELATED_TOPICS),

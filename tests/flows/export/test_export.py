@@ -7,8 +7,7 @@ import pytest
 import xlsxwriter
 
 from flows.export import workbook
-from flows.export.figures import FIGURES
-from flows.export.files import export_results
+from flows.export.files import FIGURES, export_results
 from flows.export.snapshot import current_results
 
 

@@ -58,7 +58,7 @@ def test_a_block_embeds_only_its_columns_as_strict_json():
 def test_cloud_words_never_overlap(words):
     placed = cloud.lay_out(words, 1 / np.arange(1, len(words) + 1))
     for a, b in itertools.combinations(placed, 2):
-        reach = (a.size * cloud._ems(a.word) + b.size * cloud._ems(b.word)) / 2
+        reach = (a.size * cloud.ems(a.word) + b.size * cloud.ems(b.word)) / 2
         assert abs(a.x - b.x) >= reach or abs(a.y - b.y) >= (a.size + b.size) / 2
 
 

@@ -43,7 +43,7 @@ async function drawChart(plot, spec) {
     context_menu: null,
     min_border_right: 24,
   });
-  figure.x_range.range_padding = 0.02;
+  figure.x_range.range_padding = spec.marks ? 0.07 : 0.02;
   styleAxes(figure, x, isTime, spec.percent);
   if (spec.reference != null) {
     figure.line([x[0], x.at(-1)], [spec.reference, spec.reference], { line_color: GREY });

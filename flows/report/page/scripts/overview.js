@@ -46,7 +46,7 @@ function moverRow(topic, bar) {
       h("p.note", evidenceBadge(topic), " ", interval(topic.lower, topic.upper)),
     ),
     stocks.length ? h("ul.leading", stocks) : note(say("no_leading_stock")),
-    h("div", verdictBadge(topic), note(verdictFigures(topic))),
+    h("div", h("small.narrow", say("prices_next")), verdictBadge(topic), note(verdictFigures(topic))),
   );
 }
 

@@ -54,8 +54,8 @@ function barScale(marks) {
     style: `left:${(100 * (Math.min(from, to) - low)) / width}%;
             width:${(100 * Math.abs(to - from)) / width}%`,
   });
-  return ({ estimate, lower, upper }) => {
-    const unsure = lower != null && lower <= 0 && upper >= 0;
+  return ({ estimate, lower, upper, evidence }) => {
+    const unsure = evidence === 0 || (lower <= 0 && upper >= 0);
     const tone = lower == null ? "plain" : unsure ? "unsure" : estimate > 0 ? "up" : "down";
     return h(
       ".bar",
@@ -70,12 +70,12 @@ function barScale(marks) {
 /** A number and its bar. `mark(row)` gives the estimate, and may give `lower` and `upper`. */
 function barColumn(label, rows, mark, format = fixed) {
   const bar = barScale(rows.map(mark));
-  const cell = ({ estimate, lower, upper }) =>
+  const cell = (shown) =>
     h(
       ".measured",
-      { title: lower == null ? null : interval(lower, upper, format) },
-      h("span", format(estimate)),
-      bar({ estimate, lower, upper }),
+      { title: shown.lower == null ? null : interval(shown.lower, shown.upper, format) },
+      h("span", format(shown.estimate)),
+      bar(shown),
     );
   return { label, style: "bars", value: (row) => mark(row).estimate, cell: (r) => cell(mark(r)) };
 }
