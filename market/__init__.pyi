@@ -1,4 +1,5 @@
 from .calendar import TradingCalendar
+from .clusters.model import SeriesClusters, SeriesClustersFit
 from .errors import MarketDataError
 from .news_days import NewsDays
 from .projections.curves import impulse_responses
@@ -16,6 +17,8 @@ __all__ = [
     "MarketDataError",
     "MarketSimulation",
     "NewsDays",
+    "SeriesClusters",
+    "SeriesClustersFit",
     "TradingCalendar",
     "check_prices",
     "estimate_sensitivities",

@@ -3,6 +3,8 @@ from .readers.news import open_news as open_news
 from .readers.news import read_news as read_news
 from .readers.prices import read_index as read_index
 from .readers.prices import read_prices as read_prices
+from .readers.series import SeriesLayout as SeriesLayout
+from .readers.series import read_series as read_series
 from .tables.date_text import parse_datetime as parse_datetime
 from .tables.dates import read_times as read_times
 from .tables.files import read_tables as read_tables

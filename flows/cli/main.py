@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from flows.cli.cluster import cluster
 from flows.cli.collect import collect
 from flows.cli.dictionary import build_neologd
 from flows.cli.export import export
@@ -21,7 +22,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-COMMANDS = (demo, init, run, nightly, serve, status, topics, stages, collect, export, build_neologd)
+COMMANDS = (
+    demo,
+    init,
+    run,
+    nightly,
+    serve,
+    status,
+    topics,
+    stages,
+    collect,
+    export,
+    cluster,
+    build_neologd,
+)
 for command in COMMANDS:
     app.command()(command)
 

@@ -13,6 +13,7 @@ from flows.config.nightly import NightlySettings
 from flows.config.report import ReportSettings
 from flows.config.running import PrefectSettings, StorageSettings
 from flows.config.sources import FeedSettings, JQuantsSettings, NikkeiSettings
+from flows.config.stock_models import ClusterSettings, DirectionSettings
 from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
 
 
@@ -41,6 +42,8 @@ class Config(Section):
     model: ModelSettings = ModelSettings()
     sensitivities: SensitivitySettings = SensitivitySettings()
     projections: ProjectionSettings = ProjectionSettings()
+    clusters: ClusterSettings | None = None
+    direction: DirectionSettings | None = None
     report: ReportSettings = ReportSettings()
     nightly: NightlySettings = NightlySettings()
     prefect: PrefectSettings = PrefectSettings()

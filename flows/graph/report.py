@@ -3,10 +3,15 @@
 from flows.graph import inference, market, model, text
 from flows.graph.declaration import File, Stage, Table
 from flows.graph.nightly import WATCH_LIST
+from flows.graph.stock_models import CLUSTER_TABLES, DIRECTION_TABLES
 
 REPORT = File("report.html", published=True)
 
-OPTIONAL_TABLES: tuple[Table, ...] = (WATCH_LIST,)
+OPTIONAL_TABLES: tuple[Table, ...] = (
+    WATCH_LIST,
+    *CLUSTER_TABLES,
+    *DIRECTION_TABLES,
+)
 """What the optional sections read."""
 
 STAGES = (

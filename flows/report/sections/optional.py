@@ -3,7 +3,12 @@
 from collections.abc import Callable
 
 from flows.graph.declaration import Table
+from flows.graph.stock_models import CLUSTERS, DIRECTION
 from flows.report.blocks import Section
+from flows.report.sections import clusters, direction
 from flows.stages.interface import Inputs
 
-OPTIONAL_SECTIONS: dict[Table, Callable[[Inputs], Section]] = {}
+OPTIONAL_SECTIONS: dict[Table, Callable[[Inputs], Section]] = {
+    CLUSTERS: clusters.section,
+    DIRECTION: direction.section,
+}

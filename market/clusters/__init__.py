@@ -1,0 +1,1 @@
+"""Groups of series that behave alike: a Dirichlet-process mixture of Gaussian-process curves."""

@@ -1,0 +1,161 @@
+"""`SeriesClusters`: a table of series in, groups and their curves out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from market.arrays import Floats, one_blas_thread
+from market.clusters.curves import Curve, Smoother
+from market.clusters.mixed import mix
+from market.clusters.observations import Observations
+from market.clusters.search import search
+from market.errors import MarketDataError
+from market.progress import Progress, silent
+from market.significance import Estimates
+
+MAX_CLUSTERS = 200
+MAX_TIMES = 20_000
+MAX_CELLS = 30_000_000
+
+
+@dataclass(frozen=True)
+class SeriesClustersFit:
+    """Clusters are numbered from 0, largest first. Values are in the units of the data."""
+
+    membership: pd.DataFrame
+    """Series by cluster; rows sum to 1. A series without a value has the clusters' shares."""
+    curves: pd.DataFrame
+    """Time by cluster: the posterior mean."""
+    lower: pd.DataFrame
+    upper: pd.DataFrame
+    """The curves' 95% band."""
+    clusters: pd.DataFrame
+    """`n_series`, `length_scale` (in days, if the times are dates), `amplitude` and `noise`."""
+    independent_points: pd.Series
+    """How many points of white noise each series is worth."""
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each series' likeliest cluster."""
+        return self.membership.idxmax(axis=1).rename("cluster")
+
+    def member_table(self) -> pd.DataFrame:
+        """`series`, `cluster`, its `probability`, `independent_points`, and `cluster_0` and on."""
+        likeliest = {
+            "cluster": self.labels,
+            "probability": self.membership.max(axis=1),
+            "independent_points": self.independent_points,
+        }
+        table = pd.DataFrame(likeliest).join(self.membership.add_prefix("cluster_"))
+        return table.rename_axis("series").reset_index()
+
+    def curve_table(self) -> pd.DataFrame:
+        """`cluster`, `time`, `estimate`, `lower` and `upper`."""
+        parts = {"estimate": self.curves, "lower": self.lower, "upper": self.upper}
+        table = pd.DataFrame({name: part.T.stack() for name, part in parts.items()})
+        return table.rename_axis(["cluster", "time"]).reset_index()
+
+
+@dataclass(frozen=True)
+class SeriesClusters:
+    """A Dirichlet-process mixture of Gaussian-process curves, which infers the number of groups."""
+
+    max_clusters: int = 20
+    seed: int = 0
+    mixed: bool = False
+    """Give each series weights of its own, so that it may follow different curves in turn."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.max_clusters <= MAX_CLUSTERS or self.seed < 0:
+            raise MarketDataError(
+                f"max_clusters must be from 1 to {MAX_CLUSTERS}, and the seed 0 or more; "
+                f"got {self.max_clusters} and {self.seed}."
+            )
+
+    def fit(self, frame: pd.DataFrame, progress: Progress = silent) -> SeriesClustersFit:
+        """`frame` is time by series, with NaN in gaps. Its index holds dates or numbers."""
+        frame = _checked(frame)
+        values = frame.to_numpy().T
+        observed = frame.notna().any().to_numpy()
+        centre, unit = np.nanmean(values), np.nanstd(values) or 1.0
+        data = Observations.of((values[observed] - centre) / unit)
+        smoother = Smoother(_positions(frame.index))
+        with one_blas_thread():
+            rng = np.random.default_rng(self.seed)
+            mixture, data = search(data, smoother, self.max_clusters, rng, progress)
+            if self.mixed:
+                mixture = mix(data, smoother, mixture, progress)
+
+        sizes = np.bincount(mixture.group, minlength=len(mixture.curves))
+        order = np.lexsort((mixture.membership.argmax(axis=0), -sizes))
+        curves = [mixture.curves[group] for group in order]
+        clusters = pd.RangeIndex(len(order), name="cluster")
+        membership = pd.DataFrame(mixture.membership[:, order], frame.columns[observed], clusters)
+        points = pd.Series(data.worth * data.seen.sum(axis=1), membership.index)
+        mean, lower, upper = (
+            pd.DataFrame(centre + unit * part, frame.index, clusters) for part in _bands(curves)
+        )
+        settings = {
+            "n_series": sizes[order],
+            "length_scale": [smoother.lengths[curve.rung] for curve in curves],
+            "amplitude": [unit * curve.noise * np.sqrt(curve.ratio) for curve in curves],
+            "noise": [unit * curve.noise for curve in curves],
+        }
+        return SeriesClustersFit(
+            membership=membership.reindex(frame.columns).fillna(membership.mean()),
+            curves=mean,
+            lower=lower,
+            upper=upper,
+            clusters=pd.DataFrame(settings, clusters),
+            independent_points=points.reindex(frame.columns, fill_value=0.0),
+        )
+
+
+def _bands(curves: list[Curve]) -> tuple[Floats, Floats, Floats]:
+    """The mean and the two edges, each (T, K). With σ² integrated out, f(t) is Student's t."""
+    estimates = Estimates(
+        np.column_stack([curve.mean for curve in curves]),
+        np.column_stack([curve.noise * np.sqrt(curve.spread) for curve in curves]),
+        np.array([2 * curve.shape for curve in curves]),
+    )
+    return estimates.value, *estimates.bounds
+
+
+def _positions(times: pd.Index) -> Floats:
+    if isinstance(times, pd.PeriodIndex):
+        times = times.to_timestamp()
+    if pd.api.types.is_numeric_dtype(times):
+        return np.asarray(times, np.float64)
+    try:
+        return np.asarray(pd.to_timedelta(times - times[0]) / pd.Timedelta(days=1))
+    except TypeError as error:
+        raise MarketDataError(
+            f"The index must hold the times, as dates or numbers; it starts with {times[0]!r}. "
+            "Convert it, or transpose the table if each row is a series."
+        ) from error
+
+
+def _checked(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame as floats, in order of time."""
+    if len(frame) > MAX_TIMES or frame.size > MAX_CELLS:
+        raise MarketDataError(
+            f"{len(frame):,} times by {frame.shape[1]:,} series is past the limit of {MAX_TIMES:,} "
+            f"times and {MAX_CELLS:,} cells. Use a coarser step of time, or fewer series."
+        )
+    for name, labels in (("time", frame.index), ("series", frame.columns)):
+        if labels.has_duplicates:
+            repeated = labels[labels.duplicated()][0]
+            raise MarketDataError(f"The {name} {repeated} appears twice. Keep one.")
+    if frame.index.to_flat_index().hasnans:
+        raise MarketDataError("A row has no time. Give it one, or drop it.")
+    try:
+        values = frame.to_numpy(np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise MarketDataError(f"Every series must hold numbers, or NaN: {error}.") from error
+    if np.isinf(values).any():
+        name = frame.columns[np.isinf(values).any(axis=0)][0]
+        raise MarketDataError(f"The series {name} has an infinite value. Replace it with NaN.")
+    if len(frame) < 2 or np.isnan(values).all():
+        raise MarketDataError("There is nothing to group. Give series with two times or more.")
+    return pd.DataFrame(values, frame.index, frame.columns).sort_index()
