@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from preprocessing.errors import InputError
 from preprocessing.limits import MAX_SERIES_CELLS
@@ -19,7 +20,6 @@ from preprocessing.tables.numbers import read_numbers
 from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, is_number
 
 _HEADERS_QUOTED = 20
-_PANDAS_INDEX = "__index_level_0__"
 # Years and steps. Longer numbers, such as 20240105, are dates.
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,4}(?:\.\d+)?")
 _MONTH = r"^(\d{4}) ?(?:[-/]|年) ?(\d\d?) ?月?$"
@@ -43,7 +43,7 @@ def read_series(path: Path, layout: SeriesLayout, style: FileStyle = USUAL_STYLE
     """Times in order down the index, as dates or numbers, and series in order of name."""
     table = _whole(list(read_tables(path, style=style)), path)
     if layout == SeriesLayout():
-        layout = _likely_layout(table)
+        layout = _likely_layout(table, path)
     series, time, value = (
         name and _header(table, name) for name in (layout.series, layout.time, layout.value)
     )
@@ -71,7 +71,7 @@ def _whole(blocks: Sequence[Table], path: Path) -> Table:
     return replace(first, cells=cells, rows=np.concatenate([block.rows for block in blocks]))
 
 
-def _likely_layout(table: Table) -> SeriesLayout:
+def _likely_layout(table: Table, path: Path) -> SeriesLayout:
     headers = list(table.cells)
     if len(headers) == 3:
         # Numbers could be the series' codes as well as times, so dates go first.
@@ -79,9 +79,16 @@ def _likely_layout(table: Table) -> SeriesLayout:
         series, time = sorted(kinds, key=kinds.__getitem__)
         if kinds[time] > kinds[series] and _repeats(table, time) and _repeats(table, series):
             return SeriesLayout(series, time, headers[2])
-    # Pandas stores a frame's index last.
-    timed = [name for name in headers if name == _PANDAS_INDEX or _is_temporal(table.cells[name])]
-    return SeriesLayout(time=(timed or headers)[0])
+    dated = [name for name in headers if _is_temporal(table.cells[name])]
+    return SeriesLayout(time=(dated or _stored_index(path) or headers)[0])
+
+
+def _stored_index(path: Path) -> list[str]:
+    """The index of a frame that pandas saved as Parquet, where it is not the first column."""
+    if path.suffix.lower() not in (".parquet", ".pq"):
+        return []
+    described = pq.read_schema(path).pandas_metadata or {}
+    return [name for name in described.get("index_columns", []) if isinstance(name, str)]
 
 
 def _repeats(table: Table, column: str) -> bool:
@@ -148,6 +155,10 @@ def _from_columns(table: Table, time: str) -> pd.DataFrame:
     try:
         times = _times(table, time)
         table.require(~times.duplicated(), time, "is repeated")
+        if times.dtype.kind == "f" and not times.is_monotonic_increasing:
+            raise InputError(
+                f"{table.source}: {time} looks like values. Name the times with --time."
+            )
     except InputError as error:
         raise InputError(
             f"{error} Each column was read as a series. If each row is one, name its column with "

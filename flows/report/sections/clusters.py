@@ -53,9 +53,7 @@ def section(inputs: Inputs) -> Section:
     blocks += [
         _chart(Text("The largest groups", "主なグループ"), largest, series),
         _groups(groups),
-        Choice(
-            "cluster", GROUP, [_chart(Text("Curve", "曲線"), curves, series), _members(members)]
-        ),
+        Choice("cluster", GROUP, one_group),
     ]
     return Section("clusters", Text("Groups", "グループ"), blocks)
 
