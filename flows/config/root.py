@@ -15,6 +15,7 @@ from flows.config.running import PrefectSettings, StorageSettings
 from flows.config.sources import FeedSettings, JQuantsSettings, NikkeiSettings
 from flows.config.stock_models import ClusterSettings, DirectionSettings
 from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
+from flows.config.topic_models import DynamicsSettings
 
 
 class Config(Section):
@@ -42,6 +43,7 @@ class Config(Section):
     model: ModelSettings = ModelSettings()
     sensitivities: SensitivitySettings = SensitivitySettings()
     projections: ProjectionSettings = ProjectionSettings()
+    dynamics: DynamicsSettings | None = None
     clusters: ClusterSettings | None = None
     direction: DirectionSettings | None = None
     report: ReportSettings = ReportSettings()

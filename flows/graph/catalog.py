@@ -5,12 +5,32 @@ from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
 from flows.errors import UserError
-from flows.graph import inference, inputs, market, model, nightly, report, stock_models, text
+from flows.graph import (
+    inference,
+    inputs,
+    market,
+    model,
+    nightly,
+    report,
+    stock_models,
+    text,
+    topic_models,
+)
 from flows.graph.declaration import Stage
 
 _DECLARED = [
     stage
-    for area in (inputs, text, market, model, inference, stock_models, nightly, report)
+    for area in (
+        inputs,
+        text,
+        market,
+        model,
+        inference,
+        topic_models,
+        stock_models,
+        nightly,
+        report,
+    )
     for stage in area.STAGES
 ]
 

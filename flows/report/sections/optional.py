@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from flows.graph.declaration import Table
 from flows.graph.stock_models import CLUSTERS, DIRECTION
+from flows.graph.topic_models import DYNAMIC_TOPICS
 from flows.report.blocks import Section
-from flows.report.sections import clusters, direction
+from flows.report.sections import clusters, direction, dynamics
 from flows.stages.interface import Inputs
 
 OPTIONAL_SECTIONS: dict[Table, Callable[[Inputs], Section]] = {
+    DYNAMIC_TOPICS: dynamics.section,
     CLUSTERS: clusters.section,
     DIRECTION: direction.section,
 }

@@ -1,0 +1,1 @@
+"""The Dynamic Topic Model: topics whose words and prevalence drift over time."""

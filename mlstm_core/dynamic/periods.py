@@ -1,0 +1,92 @@
+"""The documents' side of the fit: the MLSTM's steps, each block under its own period's topics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mlstm_core.arrays import Floats, Integers
+from mlstm_core.kernels.words import padded
+from mlstm_core.mlstm import blocks
+from mlstm_core.mlstm.prior import SharePrior
+from mlstm_core.mlstm.shares import Posterior
+from mlstm_core.parallel import HeldBlocks
+from mlstm_core.timeline import rows_by_period
+from mlstm_core.validation import checked_responses
+
+
+@dataclass(frozen=True)
+class PeriodBlock:
+    period: int
+    block: blocks.Block
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The globals of every period."""
+
+    topic_word: Floats
+    """(T, K, V)."""
+    mean_logits: Floats
+    """(T, K) α."""
+    covariance: Floats
+    passes: int
+
+    def at(self, period: int) -> blocks.Globals:
+        prior = SharePrior(self.mean_logits[period, None], self.covariance)
+        return blocks.Globals(padded(self.topic_word[period].T), prior, None, self.passes)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the documents say of each period."""
+
+    word_counts: Floats
+    """(T, K, V)."""
+    logit_sums: Floats
+    """(T, K)."""
+    objective: float
+
+
+def split_by_period(counts: sparse.csr_array, period: Integers) -> list[PeriodBlock]:
+    """The documents in order of period, and in their own order within one."""
+    no_responses = checked_responses(None, 0, 0)
+    return [
+        PeriodBlock(number, block)
+        for number, docs in enumerate(rows_by_period(period))
+        if len(docs)
+        for block in blocks.split(counts[docs], np.ones((len(docs), 1), np.float32), no_responses)
+    ]
+
+
+def gathered_evidence(held: HeldBlocks, timeline: Timeline) -> Evidence:
+    word_counts = np.zeros_like(timeline.topic_word)
+    logit_sums, objective = np.zeros(timeline.mean_logits.shape), 0.0
+    for period, statistics in held.run(_learn, timeline):
+        word_counts[period] += statistics.word_ratios.T
+        logit_sums[period] += statistics.moments.cross[0]
+        objective += statistics.objective
+    word_counts *= timeline.topic_word
+    return Evidence(word_counts, logit_sums, objective)
+
+
+def gathered_shares(held: HeldBlocks, timeline: Timeline, period: Integers) -> Floats:
+    """(D, K) topic shares, back in the documents' own order."""
+    shares = np.empty((len(period), timeline.mean_logits.shape[1]))
+    if len(period):
+        shares[np.argsort(period, kind="stable")] = np.concatenate(list(held.run(_infer, timeline)))
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _learn(
+    own: PeriodBlock, timeline: Timeline, state: Posterior | None
+) -> tuple[Posterior, tuple[int, blocks.Statistics]]:
+    state, statistics = blocks.learn(own.block, timeline.at(own.period), state)
+    return state, (own.period, statistics)
+
+
+def _infer(
+    own: PeriodBlock, timeline: Timeline, state: Posterior | None
+) -> tuple[Posterior, Floats]:
+    return blocks.infer_shares(own.block, timeline.at(own.period), state)
