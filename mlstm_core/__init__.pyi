@@ -5,4 +5,5 @@ from .errors import ModelInputError as ModelInputError
 from .matching import match_topics as match_topics
 from .mlstm.model import MLSTM as MLSTM
 from .mlstm.result import MLSTMFit as MLSTMFit
+from .mlstm.selection import select_n_topics as select_n_topics
 from .mlstm.simulate import simulate as simulate

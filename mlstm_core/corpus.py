@@ -22,3 +22,13 @@ def capped(counts: sparse.csr_array, max_length: float) -> sparse.csr_array:
     data = np.repeat(max_length / np.maximum(lengths, max_length), np.diff(counts.indptr))
     data *= counts.data
     return sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def split_words(
+    counts: sparse.csr_array, held_share: float, rng: np.random.Generator
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Words to fit and words to score: each one is held out with probability `held_share`."""
+    held = counts.copy()
+    held.data = rng.binomial(counts.data.astype(np.int64), held_share).astype(counts.dtype)
+    held.eliminate_zeros()
+    return counts - held, held

@@ -23,6 +23,7 @@ NOISE_SPREAD_LIMITS = (1e-3, 1.0)
 """Bounds on the variance of log ν² between groups."""
 NOISE_FLOOR = 1e-6
 """The least noise variance, as a share of the mean square of y."""
+NEGLIGIBLE = 1e-100
 STEP_LIMITS = (0.2, 5.0)
 """How far one step may shrink or grow a variance."""
 TOLERANCE = 0.02
@@ -55,7 +56,15 @@ class GroupMoments:
             rows = rows_of_group[j]
             own = x[rows].astype(np.float64)
             gram[j], cross[j] = own.T @ own, y[rows] @ own
-        return cls(gram, cross, np.bincount(group, y**2, n_groups), count.astype(np.float64))
+        # Rounding must not leave a direction of negative variance.
+        np.einsum("jkk->jk", gram)[:] *= 1 + x.shape[1] * np.finfo(gram.dtype).eps
+        square = np.bincount(group, y**2, n_groups)
+        return cls(gram, cross, square.astype(np.float64), count.astype(np.float64))
+
+    @property
+    def mean_square(self) -> float:
+        """Of y, over all groups."""
+        return float(self.square.sum()) / max(float(self.count.sum()), 1.0)
 
     def __add__(self, other: "GroupMoments") -> "GroupMoments":
         """The sums of both. Groups that only one of them has come last."""
@@ -131,7 +140,7 @@ class _Units:
     @classmethod
     def of(cls, moments: GroupMoments) -> "_Units":
         count = max(float(moments.count.sum()), 1.0)
-        y_square = float(moments.square.sum()) / count or 1.0
+        y_square = moments.mean_square if moments.mean_square > NEGLIGIBLE else 1.0
         x_square = float(np.einsum("jkk->k", moments.gram).mean()) / count or 1.0
         return cls(y_square, y_square / x_square)
 

@@ -4,15 +4,18 @@ A stock's articles resemble one another, so the independent observation is the s
 article. Each topic's mean share by stock is regressed on the stocks' industries.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from statsmodels.regression.linear_model import WLS
+from statsmodels.stats.multitest import fdrcorrection
 
 from mlstm_core.arrays import Floats, Integers
 
 LEAST_VARIANCE = 1e-12
+SHUFFLES = 200
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class StockShares:
         scatter = (tags @ doc_topic**2 - count * mean**2).sum(axis=0) / max((count - 1).sum(), 1)
         return cls(mean, np.maximum(scatter, 0) / count, tags @ doc_variance / count**2)
 
+    def weights(self) -> Floats:
+        """The precision of each mean. It owes nothing to the industries."""
+        between = self.mean.var(axis=0, ddof=1) - self.sampling_variance.mean(axis=0)
+        return 1 / (np.maximum(between, LEAST_VARIANCE) + self.sampling_variance)
+
 
 @dataclass(frozen=True)
 class IndustryEffects:
@@ -45,6 +53,8 @@ class IndustryEffects:
     estimate: Floats
     std_error: Floats
     p_value: Floats
+    q_value: Floats
+    """The false discovery rate, judged against shuffled industries."""
     adjusted_r2: Floats
     """(K,) how much of the variation between stocks the industries explain."""
 
@@ -56,19 +66,44 @@ def industry_effects(shares: StockShares, industry: Integers) -> IndustryEffects
     contrasts = np.eye(n_industries) - 1 / n_industries
     if len(industry) == n_industries:
         unknown = np.full((n_industries, n_topics), np.nan)
-        return IndustryEffects(contrasts @ dummies.T @ shares.mean, unknown, unknown, unknown[0])
+        estimate = contrasts @ dummies.T @ shares.mean
+        return IndustryEffects(estimate, unknown, unknown, unknown, unknown[0])
 
     estimate, std_error, p_value = np.empty((3, n_industries, n_topics))
     adjusted_r2 = np.empty(n_topics)
-    for k in range(n_topics):
-        mean, sampling = shares.mean[:, k], shares.sampling_variance[:, k]
-        between = max(mean.var(ddof=1) - sampling.mean(), LEAST_VARIANCE)
-        weights = 1 / (between + sampling)
-        fit = WLS(mean, dummies, weights).fit()
+    for k, weights in enumerate(shares.weights().T):
+        fit = WLS(shares.mean[:, k], dummies, weights).fit()
         # Rubin's rule: add the variance that drawing every article's shares would give.
         influence = fit.normalized_cov_params @ (dummies.T * weights)
         drawn = influence * shares.share_variance[:, k] @ influence.T
         test = fit.t_test(contrasts, cov_p=fit.cov_params() + drawn)
         estimate[:, k], std_error[:, k], p_value[:, k] = test.effect, test.sd, test.pvalue
         adjusted_r2[k] = fit.rsquared_adj
-    return IndustryEffects(estimate, std_error, p_value, adjusted_r2)
+    q_value = _q_values(estimate / std_error, shares, industry)
+    return IndustryEffects(estimate, std_error, p_value, q_value, adjusted_r2)
+
+
+def _q_values(t_value: Floats, shares: StockShares, industry: Integers) -> Floats:
+    """Shares are skewed, so extreme t-values are commoner than Student's distribution says."""
+    rng = np.random.default_rng(0)
+    labellings = (rng.permutation(industry) for _ in range(SHUFFLES))
+    by_chance = np.sort(np.abs(list(t_values(shares, labellings))), axis=None)
+    as_large = len(by_chance) - np.searchsorted(by_chance, np.abs(t_value).ravel())
+    q_value: Floats = fdrcorrection((as_large + 1) / (len(by_chance) + 1))[1]
+    return q_value.reshape(t_value.shape)
+
+
+def t_values(shares: StockShares, labellings: Iterable[Integers]) -> Iterator[Floats]:
+    """The regression's (I, K) t-values for each labelling, for all topics at once."""
+    weights = shares.weights()
+    terms = np.hstack([weights, weights * shares.mean, weights**2 * shares.share_variance])
+    total_square = (weights * shares.mean**2).sum(axis=0)
+    for industry in labellings:
+        members = sparse.csr_array((np.ones(len(industry)), (industry, np.arange(len(industry)))))
+        weight, weighted, drawn = np.hsplit(members @ terms, 3)
+        mean, n = weighted / weight, len(weight)
+        scale = (total_square - (weighted * mean).sum(axis=0)) / (len(industry) - n)
+        variance = np.maximum(scale, 0) / weight + drawn / weight**2
+        yield (mean - mean.mean(axis=0)) / np.sqrt(
+            variance * (1 - 2 / n) + variance.mean(axis=0) / n
+        )

@@ -12,6 +12,8 @@ from mlstm_core.errors import ModelInputError
 
 MAX_TOPICS = 1000
 MAX_GROUPS = 100_000
+MAX_GROUP_CELLS = 500_000_000
+"""Each group has K × K sums and covariances, which take 6 GB at this limit."""
 MAX_COUNT = 1e9
 MIN_COUNT = 1e-9
 """Smaller counts are taken as zero."""
@@ -25,6 +27,10 @@ class Responses(NamedTuple):
     doc: Integers
     group: Integers
     value: Floats
+
+    @property
+    def n_groups(self) -> int:
+        return int(self.group.max(initial=-1)) + 1
 
 
 def check_whole_number(value: object, name: str, least: int, most: float = np.inf) -> None:
@@ -69,15 +75,27 @@ def checked_counts(counts: Any, n_words: int | None = None) -> sparse.csr_array:
     return matrix
 
 
-def check_capacity(counts: sparse.csr_array, n_topics: int) -> None:
-    """Refuse more topics than there are documents or words to tell them apart."""
+def capacity(counts: sparse.csr_array) -> int:
+    """The most topics that the counts can tell apart: one for each document or word in use."""
     used = np.zeros(counts.shape[1], bool)
     used[counts.indices] = True
-    n_documents, n_words = np.count_nonzero(np.diff(counts.indptr)), np.count_nonzero(used)
-    if n_topics > min(n_documents, n_words):
+    return int(min(np.count_nonzero(np.diff(counts.indptr)), np.count_nonzero(used)))
+
+
+def check_capacity(counts: sparse.csr_array, n_topics: int) -> None:
+    if n_topics > (most := capacity(counts)):
         raise ModelInputError(
-            f"n_topics is {n_topics}, but counts has only {n_documents} documents with words "
-            f"and {n_words} distinct words. Ask for fewer topics, or bring more text."
+            f"n_topics is {n_topics}, but counts has only {most} documents or distinct words, and "
+            "each topic needs one. Ask for fewer topics, or bring more text."
+        )
+
+
+def check_group_memory(n_groups: int, n_topics: int) -> None:
+    if n_groups * n_topics**2 > MAX_GROUP_CELLS:
+        raise ModelInputError(
+            f"responses: {n_groups:,} groups of {n_topics} topics are too many, since groups × "
+            f"topics² may be at most {MAX_GROUP_CELLS:,}. Number the groups from 0 without gaps, "
+            "or use fewer topics."
         )
 
 

@@ -12,6 +12,7 @@ from flows.cli.init import init
 from flows.cli.inspect import stages, status, topics
 from flows.cli.nightly import nightly, serve
 from flows.cli.run import demo, run
+from flows.cli.select_k import select_k
 from flows.errors import EXPLAINED_ERRORS
 from flows.log import start_log
 
@@ -31,6 +32,7 @@ COMMANDS = (
     status,
     topics,
     stages,
+    select_k,
     collect,
     export,
     cluster,

@@ -8,7 +8,7 @@ from pydantic import Field
 from flows.config.base import ConfigPath, Section
 from flows.config.inputs import CompanySettings, NewsSettings, PriceSettings
 from flows.config.market import ProjectionSettings, ResponseSettings, SensitivitySettings
-from flows.config.model import ModelSettings
+from flows.config.model import ModelSettings, SelectionSettings
 from flows.config.nightly import NightlySettings
 from flows.config.report import ReportSettings
 from flows.config.running import PrefectSettings, StorageSettings
@@ -41,6 +41,7 @@ class Config(Section):
     corpus: CorpusSettings = CorpusSettings()
     response: ResponseSettings = ResponseSettings()
     model: ModelSettings = ModelSettings()
+    select_k: SelectionSettings = SelectionSettings()
     sensitivities: SensitivitySettings = SensitivitySettings()
     projections: ProjectionSettings = ProjectionSettings()
     dynamics: DynamicsSettings | None = None

@@ -74,6 +74,19 @@ INDUSTRY_EFFECTS = Table(
     },
     published=True,
 )
+TOPIC_NUMBERS = Table(
+    "topic_numbers",
+    {
+        "n_topics": INTEGER,
+        "held_out": REAL,
+        "coherence": REAL,
+        "exclusivity": REAL,
+        "stability": REAL,
+        "recommended": FLAG,
+    },
+    published=True,
+)
+TOPIC_NUMBERS_PLOT = File("topic_numbers_plot.png", published=True)
 
 STAGES = (
     Stage(
@@ -97,5 +110,12 @@ STAGES = (
         "industries",
         inputs=(ARTICLES, STOCKS, MODEL, MODEL_AXES, ARTICLE_TOPICS),
         outputs=(INDUSTRY_EFFECTS,),
+    ),
+    Stage(
+        "select_k",
+        inputs=(ARTICLES, COUNTS, VOCABULARY, STOCKS),
+        outputs=(TOPIC_NUMBERS, TOPIC_NUMBERS_PLOT),
+        settings=("select_k", "model.seed", "model.word_prior"),
+        on_demand=True,
     ),
 )

@@ -2,10 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from flows.config.model import ModelSettings
-from flows.errors import UserError
 from flows.graph.market import RESPONSES
 from flows.graph.model import (
     FIT_TRACE,
@@ -17,7 +15,7 @@ from flows.progress import log
 from flows.stages import topic_tables
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.stages.matrices import read_counts
-from flows.stages.model_inputs import Axes, estimator
+from flows.stages.model_inputs import Axes, check_topic_count, estimator
 from mlstm_core import MLSTMFit, match_topics
 from mlstm_core.arrays import Floats
 
@@ -28,7 +26,7 @@ def run(inputs: Inputs, progress: Progress, *, model: ModelSettings) -> Outputs:
     counts, stocks = read_counts(inputs), inputs.read(STOCKS)
     articles = inputs.read(ARTICLES, ["article_id", "date", "headline", "tickers"])
     axes = Axes.of(inputs.read(VOCABULARY), stocks)
-    _check_capacity(counts, model.topics)
+    check_topic_count(counts, model.topics, "model.topics")
     fit = estimator(model).fit(
         counts,
         axes.covariates(articles, stocks),
@@ -46,14 +44,6 @@ def run(inputs: Inputs, progress: Progress, *, model: ModelSettings) -> Outputs:
     yield from topic_tables.all_tables(fit, axes, articles, counts, shares, change, model)
     trace = pd.DataFrame({"objective": fit.objective_trace, "converged": fit.converged})
     yield FIT_TRACE, trace.assign(iteration=trace.index + 1)
-
-
-def _check_capacity(counts: sparse.csr_array, n_topics: int) -> None:
-    if n_topics > min(counts.shape):
-        raise UserError(
-            f"model.topics is {n_topics}, but the corpus has only {counts.shape[0]:,} articles and "
-            f"{counts.shape[1]:,} words. Lower model.topics, or bring more news."
-        )
 
 
 def _numbered(fit: MLSTMFit, axes: Axes, inputs: Inputs) -> tuple[MLSTMFit, Floats]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import fdrcorrection
 
 from flows.graph.model import ARTICLE_TOPICS, INDUSTRY_EFFECTS, MODEL, MODEL_AXES
 from flows.graph.text import ARTICLES, STOCKS
@@ -26,15 +25,14 @@ def run(inputs: Inputs, progress: Progress) -> Outputs:
     effects = industry_effects(StockShares.of(shares, variance, tags), industry)
 
     row, topic = np.indices(effects.estimate.shape).reshape(2, -1)
-    p_value = effects.p_value.ravel()
     table = {
         "industry": names[row],
         "topic": topic,
         "estimate": effects.estimate.ravel(),
         "std_error": effects.std_error.ravel(),
         "t_value": (effects.estimate / effects.std_error).ravel(),
-        "p_value": p_value,
-        "q_value": fdrcorrection(p_value)[1],
+        "p_value": effects.p_value.ravel(),
+        "q_value": effects.q_value.ravel(),
         "adjusted_r2": effects.adjusted_r2[topic],
         "n_stocks": np.bincount(industry)[row],
         "n_articles": np.bincount(industry, stocks["n_articles"]).astype(int)[row],

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from flows.config.model import ModelSettings
+from flows.errors import UserError
 from mlstm_core import MLSTM
 from mlstm_core.arrays import Floats, Integers
 
@@ -20,6 +21,14 @@ def estimator(model: ModelSettings) -> MLSTM:
         max_iterations=model.max_iterations,
         tolerance=model.tolerance,
     )
+
+
+def check_topic_count(counts: sparse.csr_array, n_topics: int, key: str) -> None:
+    if n_topics > min(counts.shape):
+        raise UserError(
+            f"{key} asks for {n_topics} topics, but the corpus has only {counts.shape[0]:,} "
+            f"articles and {counts.shape[1]:,} words. Lower it, or bring more news."
+        )
 
 
 @dataclass(frozen=True)

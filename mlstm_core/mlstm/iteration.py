@@ -50,8 +50,9 @@ class TrainingData:
         length = typical_length(counts)
         covariates = checked_covariates(covariates, counts.shape[0])
         observed = checked_responses(responses, counts.shape[0], n_groups)
+        n_groups = n_groups or observed.n_groups
         counts = capped(counts, MAX_LENGTH_RATIO * length)
-        return cls(counts, length, covariates, Design.of(covariates), observed, n_groups or 0)
+        return cls(counts, length, covariates, Design.of(covariates), observed, n_groups)
 
     @property
     def max_length(self) -> float:

@@ -69,6 +69,7 @@ class MLSTM:
         `executor` runs the blocks, by default on a thread for each core.
         """
         data = TrainingData.checked(counts, covariates, responses, n_groups)
+        validation.check_group_memory(data.n_groups, self.n_topics)
         validation.check_capacity(data.counts, self.n_topics)
         progress("fitting", 0, self.max_iterations)
         first = self._cold_start(data, executor) if start is None else self._warm_start(data, start)

@@ -12,6 +12,7 @@ from mlstm_core.validation import Responses
 
 MAX_LOG_TILT = 10.0
 MAX_RESIDUAL = 1e3
+MAX_RESPONSE_GROWTH = 4.0
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,17 @@ class Regression:
         return cls(moments, fit.variances, fit.mean, fit.sd, fit.pooled_mean, pooled_sd)
 
     def extended(self, moments: GroupMoments) -> "Regression":
-        """With more observations, of these groups and any new ones, under the same variances."""
-        if not self.moments.count.any():
-            return Regression.fit(self.moments + moments)
+        """With more observations, of these groups and any new ones.
+
+        The variances stay, unless the new responses are too large for them to have foreseen.
+        """
+        combined = self.moments + moments
+        if combined.mean_square >= MAX_RESPONSE_GROWTH * self.moments.mean_square:
+            return Regression.fit(combined)
         noise = self.variances.noise
         entering = np.full(len(moments.count) - len(noise), np.median(noise))
         variances = Variances(self.variances.between, np.concatenate([noise, entering]))
-        return Regression.fit(self.moments + moments, variances, max_steps=0)
+        return Regression.fit(combined, variances, max_steps=0)
 
     def reordered(self, order: Integers) -> "Regression":
         gram = self.moments.gram.take(order, axis=1).take(order, axis=2)
@@ -59,7 +64,7 @@ class Regression:
         if weight == 0 or not self.moments.count.any():
             return None
         sd = np.sqrt(self.variances.noise)
-        mean_square = self.moments.square.sum() / self.moments.count.sum() or 1.0
+        mean_square = self.moments.mean_square or 1.0
         return Supervision(
             (self.coef / sd[:, None]).astype(np.float32), sd, math.sqrt(mean_square), weight
         )

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from mlstm_core.arrays import Floats
 from mlstm_core.corpus import capped
+from mlstm_core.errors import ModelInputError
 from mlstm_core.hierarchy import GroupMoments
 from mlstm_core.kernels.words import padded
 from mlstm_core.mlstm.blocks import Block, Globals, infer_shares, learn, response_shares, split
@@ -22,6 +23,7 @@ from mlstm_core.parallel import BlockExecutor, HeldBlocks, holding, serial_blas
 from mlstm_core.storage import freeze, load_model, save_model
 from mlstm_core.validation import (
     Responses,
+    check_group_memory,
     checked_counts,
     checked_covariates,
     checked_labels,
@@ -99,10 +101,15 @@ class MLSTMFit:
 
         A group that the fit has not seen, -1 or a number from J on, gets the mean over groups.
         """
+        if not self.regression.moments.count.any():
+            raise ModelInputError("this fit was given no responses, so it cannot predict one")
         counts = checked_counts(counts, len(self.word_counts))
         group = checked_labels(group, "group", counts.shape[0], least=-1)
         unknown = Responses(np.arange(len(group)), group, np.zeros(len(group)))
-        word_shares = self._word_shares(counts, covariates, unknown)
+        blocks, shared = self._prepare(counts, covariates, unknown)
+        with holding(blocks, None) as held:
+            gathered_shares(held, shared)
+            word_shares = np.concatenate(list(held.run(response_shares, None)))
         coef = np.vstack([self.coef, self.regression.pooled_coef])
         predicted: Floats = np.einsum(
             "dk,dk->d", coef[np.minimum(group, len(self.coef))], word_shares
@@ -125,15 +132,18 @@ class MLSTMFit:
         """
         counts = checked_counts(counts, len(self.word_counts))
         observed = checked_responses(responses, counts.shape[0], n_groups)
+        n_groups = max(n_groups or observed.n_groups, len(self.coef))
+        check_group_memory(n_groups, self.coef.shape[1])
         blocks, shared = self._prepare(counts, covariates, observed)
         with holding(blocks, None) as held:
             doc_topic = gathered_shares(held, shared)
-            moments = gathered_moments(held, observed, max(n_groups or 0, len(self.coef)))
+            moments = gathered_moments(held, observed, n_groups)
             regression = self.regression.extended(moments)
             shared = replace(
                 shared, supervision=regression.supervision(self.response_weight), passes=1
             )
-            ratios = sum(statistics.word_ratios for statistics in held.run(learn, shared))
+            learned = held.run(learn, shared) if counts.nnz else ()
+            ratios = sum(statistics.word_ratios for statistics in learned)
         word_counts = self.word_counts + ratios * shared.word_topic[:, : doc_topic.shape[1]]
         return replace(self, doc_topic=doc_topic, word_counts=word_counts, regression=regression)
 
@@ -155,6 +165,8 @@ class MLSTMFit:
         """The same model, in which topic k is this one's topic `order[k]`."""
         n_topics = self.word_counts.shape[1]
         order = checked_labels(order, "order", n_topics, below=n_topics)
+        if len(set(order)) < n_topics:
+            raise ModelInputError("order must name each topic once")
         return replace(
             self,
             doc_topic=self.doc_topic[:, order],
@@ -198,14 +210,6 @@ class MLSTMFit:
         shared = Globals(padded(self.topic_word.T), prior, None, INFERENCE_PASSES)
         return split(capped(counts, self.max_length), design, responses), shared
 
-    def _word_shares(
-        self, counts: sparse.csr_array, covariates: ArrayLike | None, responses: Responses
-    ) -> Floats:
-        blocks, shared = self._prepare(counts, covariates, responses)
-        with holding(blocks, None) as held:
-            gathered_shares(held, shared)
-            return np.concatenate(list(held.run(response_shares, None)))
-
 
 def word_probabilities(word_counts: Floats, word_prior: float) -> Floats:
     """(V, K) the posterior mean of φᵀ."""
@@ -220,7 +224,6 @@ def gathered_shares(held: HeldBlocks, shared: Globals) -> Floats:
     return shares
 
 
-def gathered_moments(held: HeldBlocks, responses: Responses, least_groups: int) -> GroupMoments:
-    n_groups = max(least_groups, int(responses.group.max(initial=-1)) + 1)
+def gathered_moments(held: HeldBlocks, responses: Responses, n_groups: int) -> GroupMoments:
     word_shares = np.concatenate(list(held.run(response_shares, None)))
     return GroupMoments.of(word_shares, responses.value, responses.group, n_groups)

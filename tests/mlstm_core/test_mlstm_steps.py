@@ -1,0 +1,74 @@
+"""The inner step's parts, against slow and obvious versions."""
+
+import numpy as np
+import pytest
+from scipy import optimize, sparse, special, stats
+
+from mlstm_core.kernels.words import Rows
+from mlstm_core.mlstm.prior import CORRELATION_SHRINKAGE, ShareMoments, SharePrior
+from mlstm_core.mlstm.response import Supervision
+from mlstm_core.mlstm.shares import WORD_INFORMATION, Documents
+from mlstm_core.validation import Responses
+
+COUNTS = np.array([[3, 0, 1, 7, 0, 2]])
+WORD_TOPIC = np.random.default_rng(0).dirichlet(np.ones(6), 3).T
+COVARIANCE = np.array([[2.0, 0.8, -0.5], [0.8, 1.0, 0.0], [-0.5, 0.0, 3.0]])
+MEAN = np.array([[0.3, -0.2, 0.0]])
+DOCUMENT = Documents(
+    Rows.of(sparse.csr_array(COUNTS)), np.array([[13.0]]), SharePrior(MEAN, COVARIANCE), MEAN
+)
+
+
+def log_prior(logits):
+    return stats.multivariate_normal(MEAN[0], COVARIANCE).logpdf(logits)
+
+
+def test_refining_reaches_the_mode_that_a_general_optimiser_finds():
+    def loss(logits):
+        return -COUNTS[0] @ np.log(WORD_TOPIC @ special.softmax(logits)) - log_prior(logits)
+
+    logits = MEAN
+    for _ in range(200):
+        state, _ = DOCUMENT.refine(logits, WORD_TOPIC)
+        logits = state.logits
+    np.testing.assert_allclose(logits[0], optimize.minimize(loss, MEAN[0]).x, atol=1e-3)
+    joint = WORD_TOPIC * special.softmax(logits)
+    assigned = COUNTS @ (joint / joint.sum(axis=1, keepdims=True))
+    np.testing.assert_allclose(state.word_shares, assigned / 13, rtol=1e-4)
+
+
+def test_laplace_is_exact_for_a_block_of_one():
+    logits = np.array([[1.0, -1.0, 0.5]])
+    shares = special.softmax(logits, axis=1)
+    covariance, term = DOCUMENT.laplace(logits, shares)
+    expected = np.linalg.inv(np.linalg.inv(COVARIANCE) + np.diag(WORD_INFORMATION * 13 * shares[0]))
+    np.testing.assert_allclose(covariance, expected, rtol=1e-5)
+    volume = np.linalg.slogdet(2 * np.pi * expected).logabsdet / 2
+    assert term == pytest.approx(log_prior(logits[0]) + volume, rel=1e-5)
+
+
+def test_the_prior_is_the_regression_of_logits_on_covariates():
+    rng = np.random.default_rng(0)
+    design = np.column_stack([np.ones(20_000), rng.normal(size=20_000)])
+    effects = np.array([[1.0, 0.0, -1.0], [0.5, 2.0, 0.0]])
+    logits = design @ effects + rng.multivariate_normal(np.zeros(3), COVARIANCE, 20_000)
+    prior = ShareMoments.of(design, logits, np.eye(3)).prior(least_variance=0)
+    np.testing.assert_allclose(prior.effects, effects, atol=0.05)
+    kept = 1 - CORRELATION_SHRINKAGE * (1 - np.eye(3))
+    np.testing.assert_allclose(prior.covariance, COVARIANCE * kept + np.eye(3), atol=0.08)
+
+
+def test_no_topic_is_the_reference_of_the_correlations():
+    shared_noise = np.eye(4) + 9
+    correlation = SharePrior(np.zeros((1, 4)), shared_noise).correlation()
+    np.testing.assert_allclose(correlation, np.where(np.eye(4), 1, -1 / 3))
+
+
+def test_a_one_word_document_is_tilted_by_exactly_its_likelihoods():
+    coef, noise_sd = np.array([[1.0, -1.0, 0.2], [0.0, 2.0, 1.0]]), np.array([1.0, 2.0])
+    responses = Responses(np.array([1, 1]), np.array([0, 1]), np.array([0.7, -0.4]))
+    supervision = Supervision(coef / noise_sd[:, None], noise_sd, 1.0, weight=1.0)
+    tilt, _ = supervision.tilt(responses, np.full((2, 3), 1 / 3), np.ones((2, 1)))
+    likelihood = stats.norm(coef, noise_sd[:, None]).pdf(responses.value[:, None]).prod(axis=0)
+    np.testing.assert_allclose(tilt[1] / tilt[1].sum(), likelihood / likelihood.sum(), rtol=1e-5)
+    np.testing.assert_array_equal(tilt[0], 1)
