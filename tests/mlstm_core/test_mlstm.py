@@ -1,6 +1,7 @@
 import pickle
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import FrozenInstanceError, replace
+from multiprocessing import get_context
 
 import numpy as np
 import pyarrow as pa
@@ -98,6 +99,11 @@ def test_the_bits_do_not_depend_on_who_runs_the_blocks(data):
     assert len(cluster.blocks) > 1
     assert_same_bits(fits[0], fits[1])
     assert_same_bits(fits[0], fits[2])
+
+
+def test_a_new_process_gives_the_same_bits(data):
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        assert_same_bits(process.submit(MODEL.fit, *data).result(), MODEL.fit(*data))
 
 
 def test_transform_repeats_the_fit_for_any_batch(truth, fit):

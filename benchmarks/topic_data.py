@@ -1,0 +1,74 @@
+"""The corpora and the peer that the topic model's benchmarks share."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from benchmarks.corpus import SETS
+from benchmarks.harness import shared_data
+from flows import load_config, run_pipeline
+from flows.graph.market import RESPONSES
+from flows.graph.text import ARTICLES, COUNTS, STOCKS, VOCABULARY
+from flows.stages.matrices import read_counts
+from flows.stages.model_inputs import Axes
+from mlstm_core.diagnostics import held_out_likelihood
+
+FILES = {
+    "news.files": "news",
+    "prices.files": "prices",
+    "prices.index": "index",
+    "companies.file": "companies",
+}
+NEWS_TOPICS = {"TDnet": 30, "Reuters, top 20": 50}
+
+
+@dataclass(frozen=True)
+class News:
+    counts: sparse.csr_array
+    articles: pd.DataFrame
+    stocks: pd.DataFrame
+    axes: Axes
+    responses: tuple
+
+
+@cache
+def real_news(title: str) -> News:
+    """A real set as the pipeline hands it to the model."""
+    name, settings = SETS[title]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "config.toml")
+        path.write_text(settings, encoding="utf-8")
+        files = [f"{key}={shared_data() / name / stem}.parquet" for key, stem in FILES.items()]
+        config = load_config(path, ["prefect.enabled=false", *files])
+        build = run_pipeline(config, until="corpus", also=["responses"])
+        inputs = build.inputs([ARTICLES, COUNTS, RESPONSES, STOCKS, VOCABULARY])
+        articles, stocks = inputs.read(ARTICLES), inputs.read(STOCKS)
+        axes = Axes.of(inputs.read(VOCABULARY), stocks)
+        responses = axes.responses(articles, inputs.read(RESPONSES))
+        return News(read_counts(inputs), articles, stocks, axes, responses)
+
+
+def word_lists(counts: sparse.csr_array):
+    """Each document as tomotopy takes it."""
+    names = np.array([str(word) for word in range(counts.shape[1])], object)
+    for first, stop in zip(counts.indptr, counts.indptr[1:], strict=False):
+        yield np.repeat(
+            names[counts.indices[first:stop]], counts.data[first:stop].astype(int)
+        ).tolist()
+
+
+def peer_likelihood(peer, seen: sparse.csr_array, held: sparse.csr_array) -> float:
+    """The held-out score of a tomotopy model that was given the documents of `seen` with words."""
+    topic_word = np.ones((peer.k, seen.shape[1])) * peer.eta / peer.get_count_by_topics()[:, None]
+    used = [int(word) for word in peer.used_vocabs]
+    topic_word[:, used] = [peer.get_topic_word_dist(k) for k in range(peer.k)]
+    topic_word /= topic_word.sum(axis=1, keepdims=True)
+    shares = np.array([document.get_topic_dist() for document in peer.docs])
+    doc_topic = np.tile(shares.mean(axis=0), (seen.shape[0], 1))
+    doc_topic[np.diff(seen.indptr) > 0] = shares
+    return held_out_likelihood(doc_topic, topic_word, held)

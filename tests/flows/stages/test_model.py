@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from flows import load_config, run_pipeline
+from flows.cli.select_k import select_k
+from flows.stages.model_inputs import Axes
+from flows.stages.topic_tables import topic_words, typical_articles
+from tests.flows.desk import Desk
+
+STOCKS = pd.DataFrame({"ticker": ["130A", "7203", "NA"], "industry": ["cars", "cars", None]})
+AXES = Axes.of(pd.DataFrame({"word": ["a", "b", "c"]}), STOCKS)
+DAYS = pd.to_datetime(["2024-01-04", "2024-01-05", "2024-01-04"])
+ARTICLES = pd.DataFrame(
+    {
+        "article_id": ["x", "y", "z"],
+        "date": DAYS,
+        "headline": ["same", "same", "other"],
+        "tickers": [["130A", "7203"], ["7203"], ["NA", "unknown"]],
+    },
+    index=[7, 8, 9],
+)
+
+
+def test_articles_become_covariates_and_responses():
+    responses = pd.DataFrame(
+        {"ticker": ["7203", "7203", "NA"], "date": DAYS, "response": [0.5, np.nan, -1.0]}
+    )
+    assert AXES.covariates(ARTICLES, STOCKS).tolist() == [[1], [1], [0]]
+    assert np.array(AXES.responses(ARTICLES, responses)).tolist() == [[0, 2], [1, 2], [0.5, -1]]
+
+
+def test_words_are_listed_by_either_rank():
+    table = topic_words(np.array([[0.5, 0.3, 0.2], [0.98, 0.01, 0.01]]), AXES.word, 1)
+    first = table[table["topic"] == 0]
+    assert first[["word", "rank", "frex_rank"]].to_numpy().tolist() == [["a", 1, 2], ["b", 2, 1]]
+
+
+def test_typical_articles_repeat_no_headline():
+    table = typical_articles(ARTICLES, np.array([[0.8], [0.9], [0.1]]), 5)
+    assert table["article_id"].tolist() == ["y", "z"]
+
+
+def test_a_refit_on_other_words_keeps_the_topic_numbers(tmp_path):
+    desk = Desk.simulated(tmp_path)
+
+    def run(*overrides):
+        config = load_config(desk.config, ["model.topics=12", *overrides])
+        latest = run_pipeline(config, until="fit").folder.latest
+        tables = "topics", "article_topics", "vocabulary"
+        return [pd.read_parquet(latest / f"{name}.parquet") for name in tables]
+
+    first, before, words = run()
+    assert first["change"].isna().all()
+    run("model.topics=5")
+    news = pd.read_parquet(tmp_path / "news.parquet")
+    news[: len(news) // 2].to_parquet(tmp_path / "news.parquet")
+    second, after, fewer_words = run("model.seed=1")
+    assert len(fewer_words) < len(words)
+    assert 0 < second["change"].median() < 0.3
+    before, after = (t.set_index("article_id").idxmax(axis=1) for t in (before, after))
+    assert (before[after.index] == after).mean() > 0.8
+
+
+def test_the_demos_industries_lean_to_their_planted_topics(demo_results):
+    effects = demo_results["industry_effects"]
+    drugs = demo_results["topic_words"].query("word == '治験'").nsmallest(1, "rank")["topic"].item()
+    strongest = effects[effects["topic"] == drugs].nlargest(1, "estimate").iloc[0]
+    assert strongest["industry"] == "医薬品"
+    assert strongest["q_value"] < 0.05
+    assert effects.groupby("topic")["estimate"].sum().to_numpy() == pytest.approx(0, abs=1e-9)
+
+
+def test_select_k_finds_the_demos_planted_number(demo_config, tmp_path, capsys):
+    overrides = [
+        f"workdir={tmp_path}",
+        "prefect.enabled=false",
+        "select_k.candidates=[11,12,13,20]",
+    ]
+    select_k(demo_config.workdir.parent / "demo.toml", overrides)
+    assert "Recommended: model.topics = 12" in capsys.readouterr().out
+    assert (tmp_path / "latest" / "topic_numbers_plot.png").read_bytes().startswith(b"\x89PNG")
