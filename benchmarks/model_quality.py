@@ -52,7 +52,7 @@ def short_texts(title, n_topics):
             "news": f"{title}, K = {n_topics}",
             "equal weight for each": unit,
             "MLSTM": f"{held_out_likelihood(fit.doc_topic, fit.topic_word, scored):.3f}",
-            f"tomotopy LDA, {PEER_ITERATIONS} iterations": f"{peer_likelihood(peer, seen, scored):.3f}",
+            "tomotopy LDA": f"{peer_likelihood(peer, seen, scored):.3f}",
         }
 
 

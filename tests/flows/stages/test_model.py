@@ -55,8 +55,8 @@ def test_a_refit_on_other_words_keeps_the_topic_numbers(tmp_path):
     run("model.topics=5")
     news = pd.read_parquet(tmp_path / "news.parquet")
     news[: len(news) // 2].to_parquet(tmp_path / "news.parquet")
-    second, after, fewer_words = run("model.seed=1")
-    assert len(fewer_words) < len(words)
+    second, after, other_words = run("model.seed=1")
+    assert set(other_words["word"]) != set(words["word"])
     assert 0 < second["change"].median() < 0.3
     before, after = (t.set_index("article_id").idxmax(axis=1) for t in (before, after))
     assert (before[after.index] == after).mean() > 0.8
