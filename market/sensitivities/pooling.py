@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from market.arrays import Floats
-from market.sensitivities.hierarchy import Hierarchy
+from market.sensitivities.hierarchy import Hierarchy, Sums, fit_slopes, shared_variance_ratio
 from market.sensitivities.noise import cross_covariance
 from market.sensitivities.sandwich import Sandwich
 from market.sensitivities.stock_days import StockDays
@@ -27,16 +27,13 @@ class PooledSlopes:
 
 def pool_slopes(data: StockDays, hierarchy: Hierarchy) -> PooledSlopes:
     gram, cross = data.gram(), data.cross()
-    first_guess = np.linalg.lstsq(gram.sum(axis=0), cross.sum(axis=0), rcond=None)[0]
-    noise = cross_covariance(data, data.residuals(first_guess))
+    sums = Sums(gram, cross, (data.y**2).sum(axis=0), np.maximum(data.count - 1.0, 0))
+    guess, shared = _first_pass(data, sums, hierarchy)
+    noise = cross_covariance(data, data.residuals(guess))
     credit = _credit(gram, noise)
-    fit = hierarchy(
-        gram * credit[:, None, None],
-        cross * credit[:, None],
-        (data.y**2).sum(axis=0) * credit,
-        np.maximum(data.count - 1, 0) * credit,
-    )
-    weight = credit / fit.variances.noise
+    fit = fit_slopes(hierarchy, sums.times(credit), shared)
+
+    weight = credit / fit.noise
     gram *= weight[:, None, None]
     noise *= (credit * weight)[:, None, None]
     sandwich = Sandwich.of(data, fit, information=gram, score_noise=noise, weight=weight)
@@ -48,6 +45,17 @@ def pool_slopes(data: StockDays, hierarchy: Hierarchy) -> PooledSlopes:
     each_topic = np.eye(data.news.n_topics)
     average_article = data.news.shares.sum(axis=0) / data.news.shares.sum()
     return PooledSlopes(combine(each_topic), combine(each_topic - average_article))
+
+
+def _first_pass(data: StockDays, sums: Sums, hierarchy: Hierarchy) -> tuple[Floats, float]:
+    """Rough slopes for each stock, and the shape of their prior.
+
+    Its noise comes from slopes that all stocks share, so it takes some real differences for noise.
+    """
+    common = np.linalg.lstsq(sums.gram.sum(axis=0), sums.cross.sum(axis=0), rcond=None)[0]
+    sums = sums.times(_credit(sums.gram, cross_covariance(data, data.residuals(common))))
+    fit = fit_slopes(hierarchy, sums, shared=0.0)
+    return fit.mean, shared_variance_ratio(fit, sums)
 
 
 def _credit(gram: Floats, noise: Floats) -> Floats:

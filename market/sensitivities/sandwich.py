@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from market.arrays import Floats
-from market.sensitivities.hierarchy import HierarchyFit
+from market.sensitivities.hierarchy import SlopeFit
 from market.sensitivities.stock_days import StockDays
 
 BLOCK_DAYS = 10
@@ -43,14 +43,14 @@ class Sandwich:
     def of(
         cls,
         data: StockDays,
-        fit: HierarchyFit,
+        fit: SlopeFit,
         *,
         information: Floats,
         score_noise: Floats,
         weight: Floats,
     ) -> "Sandwich":
         """From each stock's G, the covariance of its score's noise, and the weight of its days."""
-        between, bread = fit.variances.between, fit.pooled_covariance
+        between, bread = fit.between, fit.pooled_covariance
         passing = np.linalg.inv(np.eye(len(between)) + information @ between)
         passed_noise = passing @ score_noise @ passing.mT
         passed = passing @ information

@@ -55,7 +55,8 @@ class StockDays:
         return np.asarray(by_stock @ (self.news.shares * self.y[self.day, self.news.stock, None]))
 
     def residuals(self, slopes: Floats) -> Floats:
-        """(T, J) what K slopes shared by all stocks leave of y."""
-        residuals = self.y + self.used * (self.x_mean @ slopes)
-        residuals[self.day, self.news.stock] -= self.news.shares @ slopes
+        """(T, J) what the slopes leave of y. They are (J, K), or (K,) if all stocks share them."""
+        slopes = np.broadcast_to(slopes, self.x_mean.shape)
+        residuals = self.y + self.used * np.vecdot(self.x_mean, slopes)
+        residuals[self.day, self.news.stock] -= np.vecdot(self.news.shares, slopes[self.news.stock])
         return np.asarray(residuals)

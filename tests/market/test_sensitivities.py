@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import linalg
 
-from market import MarketDataError, MarketSimulation, estimate_sensitivities
+from market import MarketDataError, MarketSimulation, NewsDays, estimate_sensitivities
 from market.sensitivities import noise
 from market.sensitivities.stock_days import StockDays
 from mlstm_core.hierarchy import GroupMoments, fit_hierarchy
@@ -67,6 +67,24 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say():
 
     assert 0.90 <= np.mean(single) <= 0.98
     assert np.mean(pooled) >= 0.90
+
+
+def test_the_commonest_topic_gets_no_credit_for_stocks_that_respond_more_to_all_news():
+    rng = np.random.default_rng(0)
+    days, tickers = pd.bdate_range("2024-01-01", periods=200), np.arange(300).astype(str)
+    quiet = np.arange(300) % 2 == 0
+    has_news = rng.random((200, 300)) < np.where(quiet, 0.02, 0.1)
+    day, stock = np.nonzero(has_news)
+    shares = np.eye(30)[rng.choice(30, len(day), p=[0.42, *[0.02] * 29])]
+    news = NewsDays.of(pd.DataFrame({"date": days[day], "tickers": tickers[stock]}), shares, days)
+    response = (has_news * np.where(quiet, 3.0, 0.3) + rng.normal(size=has_news.shape)).ravel()
+    responses = pd.DataFrame(
+        {"date": days.repeat(300), "ticker": np.tile(tickers, 200), "response": response}
+    )
+
+    commonest = estimate(news, responses.assign(log_response=response)).iloc[0]
+
+    assert commonest["contrast_lower"] < 0 < commonest["contrast_upper"]
 
 
 def test_days_not_covered_are_not_days_without_news(market):

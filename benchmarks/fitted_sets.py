@@ -1,0 +1,88 @@
+"""The two real sets after a default run, and their news moved so that it can explain nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import ROOT, shared_data
+from flows.config.loading import load_config
+from flows.config.root import Config
+from flows.graph.catalog import PRODUCERS
+from flows.graph.declaration import Artifact
+from flows.graph.market import RESPONSES, RETURNS
+from flows.graph.model import ARTICLE_TOPICS, TOPICS
+from flows.graph.text import ARTICLES, COVERAGE
+from flows.pipeline.run import run_pipeline
+from flows.stages.interface import Inputs
+from market import NewsDays
+
+SETS = ("TDnet", "Reuters")
+QUARTER_WEEKS, QUARTER_MARGIN = 13, 2
+MIN_SHIFT_WEEKS = 5
+"""Longer than the projections' window."""
+
+
+def built(name: str) -> tuple[Config, dict[Artifact, Path]]:
+    """Run the set's config as far as the fit, or reuse an earlier run."""
+    config = load_config(
+        shared_data().parent / "configs" / f"{name.lower()}.toml",
+        [f"workdir={ROOT / 'work' / 'inference' / name}", "prefect.enabled=false"],
+    )
+    return config, run_pipeline(config, until="fit").paths(PRODUCERS)
+
+
+@dataclass(frozen=True)
+class FittedSet:
+    name: str
+    articles: pd.DataFrame
+    shares: np.ndarray
+    labels: pd.Series
+    covered: pd.Series
+    """Whether each trading day of the corpus is covered."""
+    responses: pd.DataFrame
+    returns: pd.DataFrame
+
+    @classmethod
+    def run(cls, name: str) -> "FittedSet":
+        tables = Inputs(built(name)[1])
+        return cls(
+            name=name,
+            articles=tables.read(ARTICLES, ["date", "tickers"]),
+            shares=tables.read(ARTICLE_TOPICS).drop(columns="article_id").to_numpy(),
+            labels=tables.read(TOPICS)["label"],
+            covered=tables.read(COVERAGE).set_index("date")["covered"],
+            responses=tables.read(RESPONSES),
+            returns=tables.read(RETURNS),
+        )
+
+    @property
+    def news(self) -> NewsDays:
+        return NewsDays.of(self.articles, self.shares, self.covered.index[self.covered])
+
+    def shuffled(self, count: int) -> Iterator[NewsDays]:
+        """The same stocks and days, with the texts dealt out among the articles at random."""
+        rng = np.random.default_rng(0)
+        for _ in range(count):
+            shares = rng.permutation(self.shares)
+            yield NewsDays.of(self.articles, shares, self.covered.index[self.covered])
+
+    def shifted(self, count: int) -> Iterator[NewsDays]:
+        """The news moved by whole weeks, away from whole quarters, wrapping around the end."""
+        days = self.covered.index
+        span = (days[-1] - days[0]).days // 7 + 1
+        weeks = np.arange(MIN_SHIFT_WEEKS, span - MIN_SHIFT_WEEKS + 1)
+        weeks = weeks[_between_quarters(weeks) & _between_quarters(span - weeks)]
+        for shift in weeks[np.linspace(0, len(weeks) - 1, min(count, len(weeks)), dtype=int)]:
+            offset = ((days - days[0]).days + 7 * shift) % (7 * span)
+            moved = days.searchsorted(days[0] + pd.to_timedelta(offset, unit="D")) % len(days)
+            dates = days[moved[days.get_indexer(self.articles["date"])]]
+            covered = days[moved[self.covered]].difference(days[moved[~self.covered]])
+            yield NewsDays.of(self.articles.assign(date=dates), self.shares, covered)
+
+
+def _between_quarters(weeks: np.ndarray) -> np.ndarray:
+    rest = weeks % QUARTER_WEEKS
+    return np.minimum(rest, QUARTER_WEEKS - rest) >= QUARTER_MARGIN
