@@ -1,13 +1,38 @@
-"""Worker processes on this machine, for work that holds the GIL."""
+"""Who does a stage's heavy maps: a cluster, or processes on this machine."""
 
 import os
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Executor
+from contextlib import contextmanager
 
 import loky
 
+from mlstm_core.parallel import BlockExecutor
+
 PARENT_CHECK_SECONDS = 0.5
+
+
+class Cluster(Executor, BlockExecutor):
+    """Other machines, which run single tasks and also hold a fit's blocks."""
+
+    threads: int
+
+
+@contextmanager
+def helpers(cluster: Cluster | None, *, is_large: bool) -> Iterator[tuple[Executor | None, int]]:
+    """An executor for work that holds the GIL, and how many tasks it runs at once.
+
+    Without a cluster, only large work is worth starting a process on each spare core.
+    """
+    if cluster:
+        yield cluster, cluster.threads
+    elif is_large and (cores := spare_cores()):
+        with process_pool(cores) as pool:
+            yield pool, cores
+    else:
+        yield None, 0
 
 
 def spare_cores() -> int:

@@ -1,11 +1,12 @@
 """Running a pure step over fixed blocks, with results that do not depend on who runs it."""
 
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, reduce
 from itertools import repeat
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -24,6 +25,10 @@ class HeldBlocks(Protocol):
     def run(self, step: Step[Shared, Result], shared: Shared) -> Iterator[Result]:
         """Apply the step to each block, keep the new states, and yield the results in order."""
 
+    def total(self, step: Step[Shared, Result], shared: Shared) -> Result:
+        """As `run`, but add the results up from first to last, wherever they are."""
+        return reduce(operator.add, self.run(step, shared))
+
 
 @runtime_checkable
 class BlockExecutor(Protocol):
@@ -32,7 +37,7 @@ class BlockExecutor(Protocol):
     def hold(self, blocks: Sequence[Any]) -> HeldBlocks: ...
 
 
-class _LocalBlocks:
+class _LocalBlocks(HeldBlocks):
     def __init__(self, blocks: Sequence[Any], executor: Executor) -> None:
         self._blocks = blocks
         self._states: list[Any] = [None] * len(blocks)

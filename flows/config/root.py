@@ -11,7 +11,7 @@ from flows.config.market import ProjectionSettings, ResponseSettings, Sensitivit
 from flows.config.model import ModelSettings, SelectionSettings
 from flows.config.nightly import NightlySettings
 from flows.config.report import ReportSettings
-from flows.config.running import PrefectSettings, StorageSettings
+from flows.config.running import DaskSettings, PrefectSettings, StorageSettings
 from flows.config.sources import FeedSettings, JQuantsSettings, NikkeiSettings
 from flows.config.stock_models import ClusterSettings, DirectionSettings
 from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
@@ -50,6 +50,8 @@ class Config(Section):
     report: ReportSettings = ReportSettings()
     nightly: NightlySettings = NightlySettings()
     prefect: PrefectSettings = PrefectSettings()
+    # Left out of every dump, so that where a stage ran enters no cache key and no output.
+    dask: DaskSettings | None = Field(None, exclude=True)
     storage: StorageSettings = StorageSettings()
 
     def at(self, moment: datetime) -> "Config":

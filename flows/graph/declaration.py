@@ -85,6 +85,8 @@ class Stage:
     """The config section whose presence switches it on. Without one it is always on."""
     on_demand: bool = False
     """It runs only when asked for by name, and its outputs are published while they hold."""
+    distributed: bool = False
+    """`run` takes `cluster`, which is None without one. Where it runs must change no result."""
 
     @property
     def module(self) -> str:

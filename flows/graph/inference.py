@@ -83,5 +83,6 @@ STAGES = (
         inputs=(*_NEWS_DAYS, RETURNS),
         outputs=(SCORES, IMPULSE_RESPONSES, VERDICTS),
         settings=("projections",),
+        distributed=True,
     ),
 )

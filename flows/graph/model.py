@@ -105,6 +105,7 @@ STAGES = (
         ),
         settings=("model",),
         remembers=(MODEL, MODEL_AXES),
+        distributed=True,
     ),
     Stage(
         "industries",

@@ -66,6 +66,7 @@ STAGES = (
         outputs=(TOKENS, USER_DICTIONARY, DICTIONARY),
         settings=("language", "text"),
         files=lambda config: config.text.paths(),
+        distributed=True,
     ),
     Stage(
         "corpus",

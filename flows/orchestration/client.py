@@ -15,7 +15,7 @@ def users_server(settings: PrefectSettings) -> str | None:
 
 @contextmanager
 def connected(api_url: str) -> Iterator[None]:
-    _prepare_environment()
+    prepare_environment()
     from prefect.client.orchestration import get_client
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
@@ -31,7 +31,7 @@ def connected(api_url: str) -> Iterator[None]:
         yield
 
 
-def _prepare_environment() -> None:
+def prepare_environment() -> None:
     """Prefect reads these once, when it is imported."""
     os.environ.update(NO_TELEMETRY)
     # The command words its own failures; the full log still goes to the server.

@@ -1,12 +1,17 @@
 """Running one stage into a folder."""
 
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from flows.config.root import Config
+from flows.errors import UserError
 from flows.graph.declaration import Artifact, Stage, Table
+from flows.orchestration.client import prepare_environment
 from flows.stages.interface import Inputs, Outputs, Progress
+from flows.workers import Cluster
 from flows.workfolder import parquet
 from flows.workfolder.cache import Output
 from flows.workfolder.disk import sha256
@@ -16,8 +21,25 @@ def execute(
     stage: Stage, config: Config, inputs: Inputs, folder: Path, progress: Progress
 ) -> dict[str, Output]:
     """Write the stage's outputs in `folder`, and describe each by its file name."""
-    run = import_module(stage.module).run
-    return write_outputs(stage, run(inputs, progress, **stage.arguments(config)), folder)
+    run = partial(import_module(stage.module).run, inputs, progress, **stage.arguments(config))
+    if not stage.distributed:
+        return write_outputs(stage, run(), folder)
+    with _cluster(stage, config) as cluster:
+        return write_outputs(stage, run(cluster=cluster), folder)
+
+
+def _cluster(stage: Stage, config: Config) -> AbstractContextManager[Cluster | None]:
+    if config.dask is None:
+        return nullcontext()
+    if not find_spec("prefect_dask"):
+        raise UserError(
+            "[dask] needs an extra: pip install 'mlstm[dask]'. "
+            "Or remove the section to run on this machine."
+        )
+    prepare_environment()  # The next line imports Prefect.
+    from flows.remote.cluster import connected_cluster
+
+    return connected_cluster(config.dask, stage.name)
 
 
 def write_outputs(stage: Stage, outputs: Outputs, folder: Path) -> dict[str, Output]:

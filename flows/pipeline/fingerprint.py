@@ -22,13 +22,19 @@ _NO_EFFECT_ON_RESULTS = ("mlstm", "prefect", "torch")
 @cache
 def fingerprint(stage: Stage) -> str:
     """Changes with the stage's modules, their data files, its schemas or a numerical library."""
-    files = {file for module in imported_modules(stage.module) for file in _files_of(module)}
-    ingredients = [
-        {file.relative_to(_ROOT).as_posix(): _hash_file(file) for file in files},
-        {name: number for name, number in versions().items() if name not in _NO_EFFECT_ON_RESULTS},
-        repr(stage.outputs),
-    ]
+    ingredients = [source_hashes(stage), library_versions(), repr(stage.outputs)]
     return hashlib.sha256(json.dumps(ingredients, sort_keys=True).encode()).hexdigest()
+
+
+@cache
+def source_hashes(stage: Stage) -> dict[str, str]:
+    files = {file for module in imported_modules(stage.module) for file in _files_of(module)}
+    return {file.relative_to(_ROOT).as_posix(): _hash_file(file) for file in files}
+
+
+def library_versions() -> dict[str, str]:
+    """The versions that can change a result."""
+    return {name: found for name, found in versions().items() if name not in _NO_EFFECT_ON_RESULTS}
 
 
 def imported_modules(start: str) -> set[str]:

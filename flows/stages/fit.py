@@ -16,13 +16,16 @@ from flows.stages import topic_tables
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.stages.matrices import read_counts
 from flows.stages.model_inputs import Axes, check_topic_count, estimator
+from flows.workers import Cluster
 from mlstm_core import MLSTMFit, match_topics
 from mlstm_core.arrays import Floats
 
 NOTABLE_CHANGE = 0.3
 
 
-def run(inputs: Inputs, progress: Progress, *, model: ModelSettings) -> Outputs:
+def run(
+    inputs: Inputs, progress: Progress, *, model: ModelSettings, cluster: Cluster | None
+) -> Outputs:
     counts, stocks = read_counts(inputs), inputs.read(STOCKS)
     articles = inputs.read(ARTICLES, ["article_id", "date", "headline", "tickers"])
     axes = Axes.of(inputs.read(VOCABULARY), stocks)
@@ -32,6 +35,7 @@ def run(inputs: Inputs, progress: Progress, *, model: ModelSettings) -> Outputs:
         axes.covariates(articles, stocks),
         axes.responses(articles, inputs.read(RESPONSES, ["ticker", "date", "response"])),
         n_groups=len(axes.stock),
+        executor=cluster,
         progress=progress,
     )
     if not fit.converged:
@@ -40,7 +44,7 @@ def run(inputs: Inputs, progress: Progress, *, model: ModelSettings) -> Outputs:
     yield MODEL, fit.save
     yield MODEL_AXES, axes.table()
 
-    shares = fit.transform(counts)
+    shares = fit.transform(counts, executor=cluster)
     yield from topic_tables.all_tables(fit, axes, articles, counts, shares, change, model)
     trace = pd.DataFrame({"objective": fit.objective_trace, "converged": fit.converged})
     yield FIT_TRACE, trace.assign(iteration=trace.index + 1)

@@ -5,12 +5,15 @@ from flows.graph.inference import IMPULSE_RESPONSES, SCORES, VERDICTS
 from flows.graph.market import RETURNS
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.stages.news_days import read_news_days
+from flows.workers import Cluster
 from market.projections.curves import impulse_responses
 from market.projections.scores import score_blocks
 from market.projections.verdicts import verdicts
 
 
-def run(inputs: Inputs, progress: Progress, *, projections: ProjectionSettings) -> Outputs:
+def run(
+    inputs: Inputs, progress: Progress, *, projections: ProjectionSettings, cluster: Cluster | None
+) -> Outputs:
     news, returns = read_news_days(inputs), inputs.read(RETURNS)
     for block in score_blocks(news, returns):
         yield SCORES, block
@@ -20,6 +23,7 @@ def run(inputs: Inputs, progress: Progress, *, projections: ProjectionSettings) 
         horizon=projections.horizon,
         min_events=projections.min_events,
         placebos=projections.placebos,
+        executor=cluster,
         progress=progress,
     )
     yield IMPULSE_RESPONSES, curves

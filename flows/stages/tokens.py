@@ -1,7 +1,6 @@
 """Each article's words, stocks and exclusion, and the dictionary behind them."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from flows.config.text import TextSettings
 from flows.graph.inputs import COMPANIES, NEWS
 from flows.graph.text import DICTIONARY, TOKENS, USER_DICTIONARY
 from flows.stages.interface import Inputs, Outputs, Progress
-from flows.workers import process_pool, spare_cores
+from flows.workers import Cluster, helpers
 from flows.workfolder.disk import sha256
 from preprocessing.text import (
     Analyser,
@@ -30,7 +29,14 @@ MIN_BYTES_FOR_WORKERS = 2_000_000
 BLOCK_ARTICLES = 5_000
 
 
-def run(inputs: Inputs, progress: Progress, *, language: str, text: TextSettings) -> Outputs:
+def run(
+    inputs: Inputs,
+    progress: Progress,
+    *,
+    language: str,
+    text: TextSettings,
+    cluster: Cluster | None,
+) -> Outputs:
     companies = inputs.read(COMPANIES)
     keywords = pc.unique(pc.list_flatten(inputs.arrow(NEWS, ["keywords"])["keywords"]))
     entries = build_entries(language, text, companies, keywords.to_pylist())
@@ -40,8 +46,7 @@ def run(inputs: Inputs, progress: Progress, *, language: str, text: TextSettings
 
     done, total = 0, inputs.rows(NEWS)
     is_large = inputs.path(NEWS).stat().st_size >= MIN_BYTES_FOR_WORKERS
-    workers = spare_cores() if is_large else 0
-    with process_pool(workers) if workers else nullcontext() as executor:
+    with helpers(cluster, is_large=is_large) as (executor, workers):
         news = inputs.blocks(NEWS, NEWS_COLUMNS, BLOCK_ARTICLES)
         for tokens in analyser.analyse_blocks(news, executor, workers):
             done += len(tokens)

@@ -1,9 +1,7 @@
 """The outer loop: sum the blocks' statistics, and make the next globals from them."""
 
-import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from itertools import count
 from typing import Any
 
@@ -84,7 +82,7 @@ def iterate(
     n_tokens, n_topics = float(data.counts.sum()), len(shared.prior.covariance)
     supervision, variances = None, None
     for iteration in count():
-        statistics = reduce(operator.add, held.run(learn, shared))
+        statistics = held.total(learn, shared)
         word_topic = shared.word_topic[:, :n_topics]
         objective = statistics.objective + word_prior * float(np.log(word_topic).sum())
         word_counts = statistics.word_ratios * word_topic
