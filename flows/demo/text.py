@@ -76,7 +76,7 @@ class Writer:
             for chosen, frame in enumerate(frames(kind)):
                 places.append(of_topic[choice == chosen])
                 rows = articles[["stock", "day", "tone"]].iloc[article[places[-1]]]
-                parts = []
+                parts: list[str | pa.Array] = []
                 for literal, gap, _, _ in Formatter().parse(frame):
                     parts += [literal, self._fill(gap, number, rows)] if gap else [literal]
                 texts.append(pc.binary_join_element_wise(*parts, ""))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import matplotlib as mpl
+import matplotlib.style
 import matplotlib_fontja
 
 from flows.export import price_figures, topic_figures, trading_figures
@@ -36,7 +36,7 @@ STYLE = {
 def export_results(results: Results, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     written = []
-    with mpl.rc_context(STYLE):
+    with matplotlib.style.context(["default", STYLE]):
         matplotlib_fontja.japanize()
         for draw in FIGURES:
             figure = draw(results)

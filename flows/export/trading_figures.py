@@ -36,5 +36,6 @@ def _draw_sensitivities(panel: Axes, rows: pd.DataFrame, labels: pd.Series) -> N
     panel.barh(places, rows["estimate"], color=colours, alpha=0.6)
     panel.hlines(places, rows["lower"], rows["upper"], color="black", lw=1)
     panel.axvline(0, color=GREY, lw=0.6)
-    panel.set_yticks(places, labels[rows["topic"]] + [f" ({days})" for days in rows["n_days"]])
+    names = [f"{labels[row.topic]} ({row.n_days})" for row in rows.itertuples()]
+    panel.set_yticks(places, names)
     panel.margins(y=0.01)

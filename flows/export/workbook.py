@@ -42,7 +42,7 @@ def write_workbook(results: Results, path: Path) -> None:
     """A list of contents, then a sheet for each table."""
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         first_sheet = book.add_worksheet("contents")
-        contents = []
+        contents: list[tuple[str, int | None, str]] = []
         if results.settings.simulated:
             contents.append((phrases(results.language)["simulated"], None, ""))
         for name in dict.fromkeys([*MAIN_TABLES, *sorted(results.tables)]):

@@ -40,7 +40,7 @@ def render(context: Mapping[str, Any]) -> str:
 def _chart_script(name: str) -> str:
     # Found without importing bokeh, which takes a second.
     path = distribution("bokeh").locate_file(f"bokeh/server/static/js/{name}")
-    return path.read_text(encoding="utf-8")
+    return Path(str(path)).read_text(encoding="utf-8")
 
 
 def _policy_hash(script: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from flows.errors import UserError
+from flows.progress import log
 from preprocessing.tickers import canonical_ticker
 
 
@@ -21,7 +22,10 @@ def named_topics(topics: pd.DataFrame, names: Mapping[int, str]) -> pd.DataFrame
 
 def ordered_stocks(stocks: pd.DataFrame, first: Sequence[str]) -> pd.DataFrame:
     """The stocks that the user chose, then the others from the most covered down."""
-    chosen = stocks["ticker"].isin([canonical_ticker(ticker) for ticker in first])
-    return stocks.assign(chosen=chosen).sort_values(
+    wanted = {canonical_ticker(ticker) for ticker in first}
+    # No error: a stock may leave the universe between two nightly runs.
+    if absent := sorted(wanted - set(stocks["ticker"])):
+        log.warning("report.stocks names stocks that are not in this run: %s", ", ".join(absent))
+    return stocks.assign(chosen=stocks["ticker"].isin(wanted)).sort_values(
         ["chosen", "n_articles", "ticker"], ascending=[False, False, True], ignore_index=True
     )

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from flows import load_config, load_results, run_pipeline
-from flows.demo import write_demo
+from flows.demo import DemoSize, write_demo
 from flows.graph.nightly import WATCH_LIST
 from flows.stages.interface import Inputs
 
@@ -17,6 +17,19 @@ def demo_results(demo_config):
     """The demo, run once through every real stage. Tests only read it."""
     run_pipeline(demo_config)
     return load_results(demo_config.workdir)
+
+
+@pytest.fixture(scope="session")
+def sparse_results(tmp_path_factory):
+    """A run with too little news for a price response, and with no names or industries."""
+    folder = tmp_path_factory.mktemp("sparse")
+    write_demo(folder, DemoSize(stocks=4, days=12, articles=80)).write_text(
+        'news.files = "news.parquet"\nprices.files = "prices.parquet"\n'
+        'prices.index = "index.parquet"\n'
+        "model.topics = 3\nprefect.enabled = false"
+    )
+    run_pipeline(load_config(folder / "demo.toml"))
+    return load_results(folder / "work")
 
 
 @pytest.fixture(scope="session")

@@ -32,6 +32,10 @@ def test_figures_and_tables_are_written(demo_results, tmp_path, monkeypatch):
     assert sheets["sensitivities"]["estimate"].tolist() == pytest.approx(kept["estimate"].tolist())
 
 
+def test_a_run_without_curves_or_names_is_exported(sparse_results):
+    assert all(draw(sparse_results).axes for draw in FIGURES)
+
+
 def test_cells_keep_their_kind(tmp_path):
     texts = [
         "=1+1",

@@ -26,20 +26,25 @@ def visit(page, address):
     expect(page.locator(".plot:not(.drawn)")).to_have_count(0, timeout=30_000)
 
 
-def every_view(page):
+def check_every_view(page):
+    page.set_viewport_size({"width": 375, "height": 700})
     tabs = page.locator("nav a").evaluate_all("links => links.map(link => link.hash.slice(2))")
     for address in (*tabs, *VIEWS):
         visit(page, address)
-        yield address
-
-
-def test_every_view_draws_at_phone_width(page):
-    page.set_viewport_size({"width": 375, "height": 700})
-    for address in every_view(page):
         text = page.locator("main").inner_text()
         assert len(text) > 50, address
         assert not re.search(r"undefined|NaN|\bnull\b|\[object|\{\w+\}", text), address
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+
+
+def test_every_view_draws_at_phone_width(page):
+    check_every_view(page)
+
+
+def test_a_run_with_few_days_and_no_companies_draws(open_report, sparse_results):
+    page = open_report(sparse_results.folder / "report.html")
+    expect(page.locator(".badge.untested").first).to_be_visible()
+    check_every_view(page)
 
 
 def test_the_first_screen_gives_the_answer(page, demo_results):

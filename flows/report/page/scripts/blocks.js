@@ -52,7 +52,10 @@ function declaredChoice({ by, label, blocks, kind, names }) {
   const options = [...new Set(blocks[0].frame[by])].map((value) => [value, String(name(value))]);
   const panel = h(".stack");
   const show = (chosen) => {
-    fill(panel, blocks.map((block) => drawBlock(block, (row) => row[by] === chosen)));
+    fill(
+      panel,
+      blocks.map((block) => drawBlock(block, (row) => row[by] === chosen)),
+    );
     releaseRemovedCharts();
   };
   show(options[0]?.[0]);

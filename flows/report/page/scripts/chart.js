@@ -2,7 +2,16 @@
 // titles and read-outs are our own elements, so that users' text is never parsed as markup.
 
 // Okabe and Ito's colours, which colour-blind readers tell apart.
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000", "#8c7a00"];
+const COLOURS = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#e69f00",
+  "#56b4e9",
+  "#000",
+  "#8c7a00",
+];
 const GREY = "#7b8794";
 const CHART_HEIGHT = 250;
 const LIBRARY_READY = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
@@ -99,20 +108,26 @@ function drawValues(figure, x, { y, colour, bars, thin }) {
   }
   figure.line(x, withGaps(y), { line_color: colour, line_width: thin ? 1.25 : 2 });
   // A value between two gaps has no line to show it.
-  const alone = (values) => values.filter((_, at) => y[at] != null && (y[at - 1] ?? y[at + 1]) == null);
+  const alone = (values) =>
+    values.filter((_, at) => y[at] != null && (y[at - 1] ?? y[at + 1]) == null);
   if (alone(x).length) figure.scatter(alone(x), alone(y), { size: 5, color: colour });
 }
 
 function drawMarks(figure, x, marks) {
   const [across, up] = [marks.map(([at]) => x[at]), marks.map(([, y]) => y)];
   figure.scatter(across, up, { size: 18, fill_color: COLOURS[1], line_color: "white" });
-  figure.text(across, up, marks.map((_, at) => String(at + 1)), {
-    text_align: "center",
-    text_baseline: "middle",
-    text_color: "white",
-    text_font_size: "11px",
-    text_font_style: "bold",
-  });
+  figure.text(
+    across,
+    up,
+    marks.map((_, at) => String(at + 1)),
+    {
+      text_align: "center",
+      text_baseline: "middle",
+      text_color: "white",
+      text_font_size: "11px",
+      text_font_style: "bold",
+    },
+  );
 }
 
 /** The values under the pointer. */
@@ -120,8 +135,12 @@ function addReadout(plot, view, x, spec) {
   const [cursor, readout] = [h(".cursor"), h(".readout")];
   const format = spec.percent ? (value) => percent(value, 2) : fixed;
   const line = ({ name, y, lower, upper }, at) =>
-    h("div", name && `${name}: `, y && h("b", format(y[at]), " "),
-      lower && interval(lower[at], upper[at], format));
+    h(
+      "div",
+      name && `${name}: `,
+      y && h("b", format(y[at]), " "),
+      lower && interval(lower[at], upper[at], format),
+    );
   plot.append(cursor, readout);
   plot.addEventListener("pointermove", (event) => {
     const scale = view.frame.x_scale;
@@ -132,7 +151,11 @@ function addReadout(plot, view, x, spec) {
     cursor.style.left = `${left}px`;
     readout.style.cssText = left < plot.clientWidth / 2 ? "right:0" : "left:3.5rem";
     const shown = spec.layers.slice(0, COLOURS.length);
-    fill(readout, h("b", spec.x[at]), shown.map((layer) => line(layer, at)));
+    fill(
+      readout,
+      h("b", spec.x[at]),
+      shown.map((layer) => line(layer, at)),
+    );
   });
 }
 

@@ -32,7 +32,10 @@ const card = (title, ...children) => h("section.card", title ? h("h3", title) : 
 const columns = (...children) => h(".columns", children);
 
 function facts(items) {
-  return h("dl.facts", items.map(([label, value]) => h("div", h("dt", label), h("dd", value))));
+  return h(
+    "dl.facts",
+    items.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
+  );
 }
 
 /** A labelled drop-down list of [value, text] pairs. */

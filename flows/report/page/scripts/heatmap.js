@@ -7,7 +7,9 @@ const heatmapState = { query: "", sortTopic: null, page: 0 };
 
 /** The size that gets the full colour. A few extreme cells must not wash out the rest. */
 function colourLimit() {
-  const own = STOCKS.slice(0, 5 * STOCKS_A_PAGE).flatMap(sensitivitiesOf).filter((row) => row.n_days);
+  const own = STOCKS.slice(0, 5 * STOCKS_A_PAGE)
+    .flatMap(sensitivitiesOf)
+    .filter((row) => row.n_days);
   const sizes = [...own, ...RANKED].map((row) => Math.abs(row.estimate)).sort((a, b) => a - b);
   return sizes[Math.floor(0.98 * (sizes.length - 1))] || 1;
 }
@@ -38,23 +40,40 @@ function heatCell(row, limit) {
 function heatTable(stocks, limit) {
   const head = ({ topic }) => h("th", { scope: "col", title: topicName(topic) }, topicLink(topic));
   const line = (name, days, rows) =>
-    h("tr", h("th", { scope: "row" }, name), h("td.days", days), RANKED.map(({ topic }) => heatCell(rows[topic], limit)));
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      h("td.days", days),
+      RANKED.map(({ topic }) => heatCell(rows[topic], limit)),
+    );
   return h(
     "table.heatmap",
-    h("thead", h("tr", h("th.corner", say("stock")), h("th.days", say("news_days")), RANKED.map(head))),
+    h(
+      "thead",
+      h("tr", h("th.corner", say("stock")), h("th.days", say("news_days")), RANKED.map(head)),
+    ),
     h(
       "tbody",
       line(say("all_stocks"), "", TOPICS),
-      stocks.map((stock) => line(stockLink(stock.ticker), integer(stock.n_days), sensitivitiesOf(stock))),
+      stocks.map((stock) =>
+        line(stockLink(stock.ticker), integer(stock.n_days), sensitivitiesOf(stock)),
+      ),
     ),
   );
 }
 
 function heatLegend(limit) {
-  const stops = [-limit, -1e-9, 1e-9, limit].map((value) => `${heatColour(value, limit)} ${50 + (50 * value) / limit}%`);
+  const stops = [-limit, -1e-9, 1e-9, limit].map(
+    (value) => `${heatColour(value, limit)} ${50 + (50 * value) / limit}%`,
+  );
   return h(
     "ul.legend",
-    h("li", `${signed(-limit, 1)}σ`, h("i.ramp", { style: `background:linear-gradient(90deg,${stops})` }), `${signed(limit, 1)}σ`),
+    h(
+      "li",
+      `${signed(-limit, 1)}σ`,
+      h("i.ramp", { style: `background:linear-gradient(90deg,${stops})` }),
+      `${signed(limit, 1)}σ`,
+    ),
     h("li", h("b", "•"), say("heat_finding")),
     h("li", h("i.key.no-news"), say("heat_no_news")),
   );
@@ -84,8 +103,16 @@ function stocksView() {
     const pager = h(
       ".pager",
       h("button", { disabled: page === 0, onclick: () => turnTo(page - 1) }, say("previous")),
-      say("page", { first: integer(first + 1), last: integer(last), count: integer(stocks.length) }),
-      h("button", { disabled: last === stocks.length, onclick: () => turnTo(page + 1) }, say("next")),
+      say("page", {
+        first: integer(first + 1),
+        last: integer(last),
+        count: integer(stocks.length),
+      }),
+      h(
+        "button",
+        { disabled: last === stocks.length, onclick: () => turnTo(page + 1) },
+        say("next"),
+      ),
     );
     fill(
       panel,
@@ -102,8 +129,18 @@ function stocksView() {
     "aria-label": say("filter"),
     oninput: () => choose({ query: filter.value, page: 0 }),
   });
-  const orders = [[null, say("by_coverage")], ...RANKED.map(({ topic }) => [topic, topicName(topic)])];
-  const order = selector(say("order"), orders, heatmapState.sortTopic, (sortTopic) => choose({ sortTopic, page: 0 }));
+  const orders = [
+    [null, say("by_coverage")],
+    ...RANKED.map(({ topic }) => [topic, topicName(topic)]),
+  ];
+  const order = selector(say("order"), orders, heatmapState.sortTopic, (sortTopic) =>
+    choose({ sortTopic, page: 0 }),
+  );
   choose({});
-  return card(say("heatmap"), note(say("heatmap_note")), h(".controls", filter, order, heatLegend(limit)), panel);
+  return card(
+    say("heatmap"),
+    note(say("heatmap_note")),
+    h(".controls", filter, order, heatLegend(limit)),
+    panel,
+  );
 }

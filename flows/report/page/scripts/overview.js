@@ -18,7 +18,10 @@ function overviewView() {
     note(say("sensitivity_note")),
     h(
       ".movers",
-      h(".mover.labels", ["topic", "trading", "most_sensitive", "prices_next"].map((key) => h("div", say(key)))),
+      h(
+        ".mover.labels",
+        ["topic", "trading", "most_sensitive", "prices_next"].map((key) => h("div", say(key))),
+      ),
       shown.map((topic) => moverRow(topic, bar)),
     ),
     h("a.more", { href: address("topics") }, say("all_topics", { count: TOPICS.length })),
@@ -46,7 +49,12 @@ function moverRow(topic, bar) {
       h("p.note", evidenceBadge(topic), " ", interval(topic.lower, topic.upper)),
     ),
     stocks.length ? h("ul.leading", stocks) : note(say("no_leading_stock")),
-    h("div", h("small.narrow", say("prices_next")), verdictBadge(topic), note(verdictFigures(topic))),
+    h(
+      "div",
+      h("small.narrow", say("prices_next")),
+      verdictBadge(topic),
+      note(verdictFigures(topic)),
+    ),
   );
 }
 
@@ -59,13 +67,15 @@ function watchCard() {
     h(
       "li",
       h(".between", stockLink(row.ticker), h("strong", `${signed(row.expected_response)}σ`)),
+      h("p.note.example", topicLink(row.top_topic)),
       h("p.note.example", row.headlines[0]),
     );
   return card(
     watchTitle(),
     note(say(WATCHED.length ? "watch_note" : "watch_empty")),
     h("ol.watched", WATCHED.slice(0, FIRST_WATCHED).map(item)),
-    WATCHED.length > 0 && h("a.more", { href: address("watch") }, say("all_watched", { count: WATCHED.length })),
+    WATCHED.length > 0 &&
+      h("a.more", { href: address("watch") }, say("all_watched", { count: WATCHED.length })),
   );
 }
 
@@ -80,7 +90,12 @@ function watchView() {
     table(
       rows,
       [
-        { label: say("stock"), style: "name", value: (row) => row.ticker, cell: (row) => stockLink(row.ticker) },
+        {
+          label: say("stock"),
+          style: "name",
+          value: (row) => row.ticker,
+          cell: (row) => stockLink(row.ticker),
+        },
         ...estimateColumns(say("expected_trading"), rows),
         numberColumn(say("news_effect"), (row) => row.news_effect, signed),
         numberColumn(say("articles"), (row) => row.n_articles, integer),

@@ -3,15 +3,26 @@
 function verdictFigures({ verdict, excess_drift: drift, horizon, verdict_q_value: q }) {
   if (verdict === "untested") return null;
   if (verdict === "nothing") return qValue(q);
-  return `${say("drift_by_day", { size: percent(drift, 1, signed), horizon })} · ${qValue(q)}`;
+  return `${say("drift_by_day", { size: percent(drift, 1, signed), horizon })}\u2002${qValue(q)}`;
 }
 
 function curveChart(lines) {
   return chart({
     x: lines.estimate.map((_, horizon) => horizon),
     layers: [
-      { name: say("estimate_band"), colour: COLOURS[0], y: lines.estimate, lower: lines.lower, upper: lines.upper },
-      { name: say("placebo_band"), colour: GREY, lower: lines.placebo_lower, upper: lines.placebo_upper },
+      {
+        name: say("estimate_band"),
+        colour: COLOURS[0],
+        y: lines.estimate,
+        lower: lines.lower,
+        upper: lines.upper,
+      },
+      {
+        name: say("placebo_band"),
+        colour: GREY,
+        lower: lines.placebo_lower,
+        upper: lines.placebo_upper,
+      },
     ],
     percent: true,
     reference: 0,
@@ -30,7 +41,8 @@ function curveCards(ticker, topic) {
   }
   const owner = ticker === POOLED ? say("all_stocks") : stockName(ticker);
   const basis = say("curve_basis", { owner, days: integer(curve.n_events) });
-  const unbounded = (kind) => curve[kind].estimate.some((y, at) => y != null && curve[kind].lower[at] == null);
+  const unbounded = (kind) =>
+    curve[kind].estimate.some((y, at) => y != null && curve[kind].lower[at] == null);
   return columns(
     DATA.curves.kinds.map((kind) =>
       card(
@@ -46,24 +58,42 @@ function curveCards(ticker, topic) {
 function pricesView(topic, ticker) {
   const open = (...parts) => (location.hash = address("prices", ...parts));
   const topics = RANKED.map((other) => [other.topic, topicName(other.topic)]);
-  const withCurve = STOCKS.filter((stock) => stock.ticker === ticker || DATA.curves.of[stock.ticker]?.[topic.topic]);
-  const owners = [[POOLED, say("all_stocks")], ...withCurve.map((stock) => [stock.ticker, stockName(stock.ticker)])];
+  const withCurve = STOCKS.filter(
+    (stock) => stock.ticker === ticker || DATA.curves.of[stock.ticker]?.[topic.topic],
+  );
+  const owners = [
+    [POOLED, say("all_stocks")],
+    ...withCurve.map((stock) => [stock.ticker, stockName(stock.ticker)]),
+  ];
   const columnList = [
     topicColumn((row) => topicLink(row.topic, address("prices", row.topic))),
     verdictColumn,
-    numberColumn(say("excess"), (row) => row.excess_drift, (drift) => percent(drift, 2, signed)),
+    numberColumn(
+      say("excess"),
+      (row) => row.excess_drift,
+      (drift) => percent(drift, 2, signed),
+    ),
     numberColumn(say("by_day"), (row) => row.horizon, integer),
     numberColumn(say("q_value"), (row) => row.verdict_q_value, pValue),
     numberColumn(say("news_days"), (row) => row.n_events, integer),
   ];
-  const bySureness = [...RANKED].sort((a, b) => (a.verdict_q_value ?? 2) - (b.verdict_q_value ?? 2));
+  const bySureness = [...RANKED].sort(
+    (a, b) => (a.verdict_q_value ?? 2) - (b.verdict_q_value ?? 2),
+  );
   return [
     h(
       ".controls",
       selector(say("topic"), topics, topic.topic, (number) => open(number, ticker)),
       selector(say("stock"), owners, ticker, (chosen) => open(topic.topic, chosen)),
     ),
-    h("p.lead", topicLink(topic.topic), ": ", say(`explain_${topic.verdict}`), " ", h("small", verdictFigures(topic))),
+    h(
+      "p.lead",
+      topicLink(topic.topic),
+      ": ",
+      say(`explain_${topic.verdict}`),
+      " ",
+      h("small", verdictFigures(topic)),
+    ),
     curveCards(ticker, topic.topic),
     card(say("verdicts"), note(say("verdicts_note")), table(bySureness, columnList, 15)),
   ];

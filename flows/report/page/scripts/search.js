@@ -5,7 +5,11 @@ const SUGGESTIONS = 8;
 /** Width, letter case and the kind of kana make no difference. */
 function folded(text) {
   const toKatakana = (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60);
-  return text.normalize("NFKC").toLowerCase().trim().replace(/[ぁ-ゖ]/g, toKatakana);
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .trim()
+    .replace(/[ぁ-ゖ]/g, toKatakana);
 }
 
 function matchingStocks(query) {
@@ -31,8 +35,12 @@ function searchBox() {
 
   function suggest() {
     const links = [
-      ...matchingStocks(input.value).slice(0, SUGGESTIONS).map(({ ticker }) => stockLink(ticker)),
-      ...matchingTopics(input.value).slice(0, SUGGESTIONS).map(({ topic }) => topicLink(topic)),
+      ...matchingStocks(input.value)
+        .slice(0, SUGGESTIONS)
+        .map(({ ticker }) => stockLink(ticker)),
+      ...matchingTopics(input.value)
+        .slice(0, SUGGESTIONS)
+        .map(({ topic }) => topicLink(topic)),
     ];
     fill(found, links.length ? links.map((link) => h("li", link)) : h("li.note", say("no_match")));
     found.hidden = !input.value.trim();

@@ -14,7 +14,13 @@ function stockView(stock) {
     numberColumn(say("all_stocks"), ({ topic }) => TOPICS[topic].estimate, signed),
   ];
   return [
-    heading(stockName(stock.ticker), note(say("stock_summary", { articles: integer(stock.n_articles), days: integer(stock.n_days) })), stock.industry && h("span.badge", stock.industry)),
+    heading(
+      stockName(stock.ticker),
+      note(
+        say("stock_summary", { articles: integer(stock.n_articles), days: integer(stock.n_days) }),
+      ),
+      stock.industry && h("span.badge", stock.industry),
+    ),
     card(say("largest"), note(say("largest_note")), table(rows, columnList, LARGEST)),
     timelineCard(stock),
   ];
@@ -24,11 +30,17 @@ function timelineCard(stock) {
   if (!stock.timeline) return card(say("timeline"), note(say("left_out")));
   const response = unpack(stock.timeline);
   const peaks = rowsOf(DATA.peaks).filter((peak) => peak.stock === stock.place);
-  const topicOf = ({ topic }) => h("small", topicLink(topic, address("stocks", stock.ticker, topic)));
+  const topicOf = ({ topic }) =>
+    h("small", topicLink(topic, address("stocks", stock.ticker, topic)));
   const story = ({ day, headlines, n_articles: count }, rank) =>
     h(
       "li",
-      h("div", h("span.mark", rank + 1), h("time", DATA.days[day]), h("strong", `${signed(response[day], 1)}σ`)),
+      h(
+        "div",
+        h("span.mark", rank + 1),
+        h("time", DATA.days[day]),
+        h("strong", `${signed(response[day], 1)}σ`),
+      ),
       h(
         "div",
         headlineList(headlines.map(headlineAt), topicOf),
@@ -67,7 +79,9 @@ function cellView(stock, topic) {
     card(say("trading"), note(say("sensitivity_note")), table(rows, columnList)),
     card(
       say("typical"),
-      headlines.length ? headlineList(headlines) : note(say(own.n_days ? "headlines_left_out" : "heat_no_news")),
+      headlines.length
+        ? headlineList(headlines)
+        : note(say(own.n_days ? "headlines_left_out" : "heat_no_news")),
     ),
     curveCards(stock.ticker, topic.topic),
   ];

@@ -31,7 +31,15 @@ function table(rows, columnList, limit = Infinity) {
     limit = shown;
     const cell = (row, column) =>
       h(`td.${column.style ?? "text"}`, (column.cell ?? column.value)(row) ?? MISSING);
-    fill(body, rows.slice(0, limit).map((row) => h("tr", columnList.map((c) => cell(row, c)))));
+    fill(
+      body,
+      rows.slice(0, limit).map((row) =>
+        h(
+          "tr",
+          columnList.map((c) => cell(row, c)),
+        ),
+      ),
+    );
     more.hidden = rows.length <= limit;
     more.textContent = say("show_more", { count: integer(rows.length - limit) });
   }

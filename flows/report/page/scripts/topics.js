@@ -10,7 +10,12 @@ function wordCloud({ cloud }) {
 
 function topicsView() {
   const tile = (topic) =>
-    h("a.card.tile", { href: address("topics", topic.topic) }, h("h3", h("span.code", topic.topic), " ", topic.name), wordCloud(topic));
+    h(
+      "a.card.tile",
+      { href: address("topics", topic.topic) },
+      h("h3", h("span.code", topic.topic), " ", topic.name),
+      wordCloud(topic),
+    );
   const columnList = [
     topicColumn(),
     numberColumn(say("share"), (row) => row.share, percent),
@@ -18,7 +23,12 @@ function topicsView() {
     verdictColumn,
   ];
   return [
-    card(say("pooled_sensitivities"), note(say("sensitivity_note")), table(RANKED, columnList, 15), evidenceNote()),
+    card(
+      say("pooled_sensitivities"),
+      note(say("sensitivity_note")),
+      table(RANKED, columnList, 15),
+      evidenceNote(),
+    ),
     h(".gallery", RANKED.map(tile)),
   ];
 }
@@ -34,7 +44,10 @@ function topicView(topic) {
     cell: (row) => stockLink(row.ticker, topic.topic),
   };
   return [
-    heading([h("span.code", topic.topic), " ", topic.name], selector(say("topic"), choices, topic.topic, open)),
+    heading(
+      [h("span.code", topic.topic), " ", topic.name],
+      selector(say("topic"), choices, topic.topic, open),
+    ),
     facts([
       [say("share"), percent(topic.share)],
       [say("pooled_sensitivity"), estimateFact(topic.estimate, topic.lower, topic.upper)],
@@ -45,7 +58,11 @@ function topicView(topic) {
     ]),
     columns(wordsCard(topic), card(say("typical"), headlineList(rowsOf(topic.typical)))),
     columns(shareCard(topic), relatedCard(topic)),
-    card(say("most_sensitive"), note(say("most_sensitive_note")), table(stocks, [stockColumn, ...sensitivityColumns(stocks)], 10)),
+    card(
+      say("most_sensitive"),
+      note(say("most_sensitive_note")),
+      table(stocks, [stockColumn, ...sensitivityColumns(stocks)], 10),
+    ),
     curveCards(POOLED, topic.topic),
   ];
 }
@@ -64,7 +81,10 @@ function wordsCard(topic) {
     h("h4", say("probable_words")),
     h("ul.chips", probable),
     h("h4", say("frex_words")),
-    h("ul.chips", topic.frex.map((word) => h("li", word))),
+    h(
+      "ul.chips",
+      topic.frex.map((word) => h("li", word)),
+    ),
   );
 }
 
