@@ -1,6 +1,7 @@
 """Which results an export shows."""
 
 from flows.config.root import Config
+from flows.errors import UserError
 from flows.graph.nightly import WATCH_LIST
 from flows.pipeline.run import run_pipeline
 from flows.report.settings import OPERATIONAL
@@ -10,16 +11,23 @@ from flows.workfolder.manifest import Manifest, read_manifest
 
 
 def current_results(config: Config) -> Results:
-    """The last nightly run's if it had these settings; otherwise those of an up-to-date run."""
+    """Those of an up-to-date run. A nightly run's stand: a new run would drop its watch list."""
     manifest = read_manifest(WorkFolder(config.workdir).latest)
-    if not (manifest and _is_nightly_run_of(config, manifest)):
+    if manifest and WATCH_LIST.filename in manifest.files:
+        _require_same_settings(config, manifest)
+    else:
         run_pipeline(config)
     results = load_results(config.workdir)
     return Results(results.folder, results.manifest, config.report)
 
 
-def _is_nightly_run_of(config: Config, manifest: Manifest) -> bool:
+def _require_same_settings(config: Config, manifest: Manifest) -> None:
     ignored = {*OPERATIONAL, "report"} | (set() if config.as_of else {"as_of"})
-    wanted = config.model_dump(mode="json", exclude=ignored)
-    same = all(manifest.config.get(key) == value for key, value in wanted.items())
-    return same and WATCH_LIST.filename in manifest.files
+    # Validating fills in the defaults of settings that are newer than the snapshot.
+    used = Config.model_validate(manifest.config).model_dump(exclude=ignored)
+    wanted = config.model_dump(exclude=ignored)
+    if changed := [key for key in wanted if wanted[key] != used[key]]:
+        raise UserError(
+            f"{config.workdir} holds a nightly run with other settings: {', '.join(changed)}. "
+            "Export with that run's settings, or first give these to `mlstm run`."
+        )

@@ -6,14 +6,16 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
+from flows.errors import UserError
 from flows.export import workbook
-from flows.export.files import FIGURES, export_results
+from flows.export.files import FIGURES, STYLE, export_results
 from flows.export.snapshot import current_results
 
 
 @pytest.mark.filterwarnings("error:Glyph")
 def test_figures_and_tables_are_written(demo_results, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_CELLS", 5000)
+    monkeypatch.setitem(STYLE, "savefig.dpi", 40)
     chosen = {"stocks": ("1001", "1040"), "topic_names": {2: "$a^$ =1+1"}}
     results = replace(demo_results, settings=demo_results.settings.model_copy(update=chosen))
     written = export_results(results, tmp_path)
@@ -59,3 +61,18 @@ def test_cells_keep_their_kind(tmp_path):
 
 def test_an_up_to_date_run_is_exported_as_it_stands(demo_config, demo_results):
     assert current_results(demo_config).folder == demo_results.folder
+
+
+def test_a_nightly_snapshot_is_never_replaced(demo_config, demo_results, tmp_path):
+    older = {key: value for key, value in demo_results.manifest.config.items() if key != "corpus"}
+    nightly = {
+        "files": {"watch_list.parquet": ""},
+        "config": older | {"as_of": "2024-12-26T12:00Z"},
+    }
+    (tmp_path / "latest").mkdir()
+    demo_results.manifest.model_copy(update=nightly).write(tmp_path / "latest")
+    config = demo_config.model_copy(update={"workdir": tmp_path})
+
+    assert list(current_results(config).tables) == ["watch_list"]
+    with pytest.raises(UserError, match="other settings: language"):
+        current_results(config.model_copy(update={"language": "en"}))
