@@ -7,6 +7,7 @@ import typer
 from flows.cli.cluster import cluster
 from flows.cli.collect import collect
 from flows.cli.dictionary import build_neologd
+from flows.cli.evaluate import evaluate
 from flows.cli.export import export
 from flows.cli.init import init
 from flows.cli.inspect import stages, status, topics
@@ -33,6 +34,7 @@ COMMANDS = (
     topics,
     stages,
     select_k,
+    evaluate,
     collect,
     export,
     cluster,

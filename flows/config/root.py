@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from flows.config.base import ConfigPath, Section
+from flows.config.evaluation import EvaluationSettings
 from flows.config.inputs import CompanySettings, NewsSettings, PriceSettings
 from flows.config.market import ProjectionSettings, ResponseSettings, SensitivitySettings
 from flows.config.model import ModelSettings, SelectionSettings
@@ -44,6 +45,7 @@ class Config(Section):
     select_k: SelectionSettings = SelectionSettings()
     sensitivities: SensitivitySettings = SensitivitySettings()
     projections: ProjectionSettings = ProjectionSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
     dynamics: DynamicsSettings | None = None
     clusters: ClusterSettings | None = None
     direction: DirectionSettings | None = None

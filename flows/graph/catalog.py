@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 
 from flows.errors import UserError
 from flows.graph import (
+    evaluation,
     inference,
     inputs,
     market,
@@ -26,6 +27,7 @@ _DECLARED = [
         market,
         model,
         inference,
+        evaluation,
         topic_models,
         stock_models,
         nightly,

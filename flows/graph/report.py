@@ -2,6 +2,7 @@
 
 from flows.graph import inference, market, model, text, topic_models
 from flows.graph.declaration import File, Stage, Table
+from flows.graph.evaluation import EVALUATION
 from flows.graph.nightly import WATCH_LIST
 from flows.graph.stock_models import CLUSTER_TABLES, DIRECTION_TABLES
 
@@ -9,6 +10,7 @@ REPORT = File("report.html", published=True)
 
 OPTIONAL_TABLES: tuple[Table, ...] = (
     WATCH_LIST,
+    EVALUATION,
     *(table for stage in topic_models.STAGES for table in stage.outputs),
     *CLUSTER_TABLES,
     *DIRECTION_TABLES,

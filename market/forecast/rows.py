@@ -1,12 +1,16 @@
 """The stock-days to forecast, and the articles behind each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from market.arrays import Flags, require_columns
+from market.arrays import Flags, Floats, Integers, require_columns
+from market.calendar import TradingCalendar
+
+CLOSING_STRETCH = pd.Timedelta(minutes=30)
+"""News this near the close is still being traded on the next day."""
 
 
 @dataclass(frozen=True)
@@ -15,33 +19,65 @@ class Rows:
 
     ticker: pd.Index
     date: pd.DatetimeIndex
+    crowd: Integers
+    """(N,) how many stocks have news for the day."""
     fresh: sparse.csr_array
     """(N, D) 1 for each article that no earlier session could trade on."""
     traded: sparse.csr_array
     """(N, D) 1 for each of the other articles."""
+    closing: Floats
+    """(D,) 1 if the article's own session was over, or nearly so, when it became known."""
 
     @classmethod
-    def of(cls, articles: pd.DataFrame, day: pd.Series) -> "Rows":
-        """Group articles by their `tickers` and the `day` that each one helps to forecast."""
-        require_columns(articles, "articles", ["date", "tickers"])
+    def of(cls, articles: pd.DataFrame, day: pd.Series, calendar: TradingCalendar) -> "Rows":
+        """Group articles by their `tickers` and the `day`, if any, that each helps to forecast."""
+        require_columns(articles, "articles", ["date", "known_at", "tickers"])
         tags = articles["tickers"].reset_index(drop=True).explode().dropna()
+        tags = tags[day.notna().to_numpy()[tags.index]]
         article = tags.index.to_numpy(np.intp)
         stock, tickers = pd.factorize(tags.astype("str"), sort=True)
         place, dates = pd.factorize(day.iloc[article], sort=True)
         cells, row = np.unique(place * len(tickers) + stock, return_inverse=True)
-        is_traded = (articles["date"].to_numpy() < day.to_numpy())[article]
+        place, stock = np.divmod(cells, max(len(tickers), 1))
 
         def tagged(chosen: Flags) -> sparse.csr_array:
             entries = np.ones(chosen.sum()), (row[chosen], article[chosen])
             return sparse.csr_array(entries, shape=(len(cells), len(articles)))
 
-        place, stock = np.divmod(cells, max(len(tickers), 1))
+        is_traded = (articles["date"].to_numpy() < day.to_numpy())[article]
+        timed = pd.Series(True, index=articles.index)
+        soon_after = calendar.align(articles["known_at"] + CLOSING_STRETCH, timed)
         return cls(
-            tickers[stock], pd.DatetimeIndex(dates[place]), tagged(~is_traded), tagged(is_traded)
+            ticker=tickers[stock],
+            date=pd.DatetimeIndex(dates[place]),
+            crowd=np.bincount(place)[place],
+            fresh=tagged(~is_traded),
+            traded=tagged(is_traded),
+            closing=(soon_after > articles["date"]).to_numpy(np.float64),
         )
 
     def __len__(self) -> int:
         return len(self.date)
 
-    def select(self, chosen: Flags) -> "Rows":
-        return Rows(self.ticker[chosen], self.date[chosen], self.fresh[chosen], self.traded[chosen])
+    @property
+    def tagged(self) -> sparse.csr_array:
+        """(N, D) 1 for each of a row's articles."""
+        return self.fresh + self.traded
+
+    def select(self, chosen: Flags | Integers) -> "Rows":
+        return replace(
+            self,
+            ticker=self.ticker[chosen],
+            date=self.date[chosen],
+            crowd=self.crowd[chosen],
+            fresh=self.fresh[chosen],
+            traded=self.traded[chosen],
+        )
+
+    def one_article_each(self) -> "Rows":
+        """A row for each entry of `tagged`, in order, as if that article were the only one."""
+        tagged = self.tagged
+        row, article = tagged.nonzero()
+        only = sparse.eye_array(tagged.shape[1], format="csr")[article]
+        repeated = self.select(row)
+        return replace(repeated, fresh=repeated.fresh * only, traded=repeated.traded * only)

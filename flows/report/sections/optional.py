@@ -3,13 +3,15 @@
 from collections.abc import Callable
 
 from flows.graph.declaration import Table
+from flows.graph.evaluation import EVALUATION
 from flows.graph.stock_models import CLUSTERS, DIRECTION
 from flows.graph.topic_models import DYNAMIC_TOPICS
 from flows.report.blocks import Section
-from flows.report.sections import clusters, direction, dynamics
+from flows.report.sections import clusters, direction, dynamics, evaluation
 from flows.stages.interface import Inputs
 
 OPTIONAL_SECTIONS: dict[Table, Callable[[Inputs], Section]] = {
+    EVALUATION: evaluation.section,
     DYNAMIC_TOPICS: dynamics.section,
     CLUSTERS: clusters.section,
     DIRECTION: direction.section,

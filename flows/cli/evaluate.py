@@ -1,0 +1,58 @@
+"""`mlstm evaluate`."""
+
+from typing import TYPE_CHECKING
+
+from flows.cli.options import AsOf, ConfigFile, Overrides, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HEADERS = ["Method", "R²", "Gain over no_text", "Lead of mlstm", "Rank corr.", "Coverage"]
+
+
+def evaluate(config: ConfigFile, overrides: Overrides = None, as_of: AsOf = None) -> None:
+    """Test the forecasts on later days, against baselines."""
+    import pandas as pd
+
+    from flows.cli.terminal import say
+    from flows.graph.evaluation import EVALUATION
+    from flows.pipeline.run import run_pipeline
+
+    latest = run_pipeline(load(config, overrides, as_of), also=["evaluation"]).folder.latest
+    table = pd.read_parquet(latest / EVALUATION.filename)
+    for _, rows in table.groupby("target", sort=False):
+        _print_target(rows)
+    say("Brackets hold 95% intervals. Coverage is that of the forecasts' own 95% intervals.")
+    say(f"Tables and report: {latest}")
+
+
+def _print_target(rows: "pd.DataFrame") -> None:
+    from flows.cli.terminal import print_table, say
+
+    overall = rows[rows["fold"].isna()]
+    by_fold = rows.dropna(subset="fold").groupby("method")["r2"].agg(list)
+    first = overall.iloc[0]
+    say(
+        f"{first['target']}: {first['n']:,} stock-days with news, "
+        f"{first['start'].date()} to {first['end'].date()}"
+    )
+    cells = [
+        [
+            row["method"],
+            f"{row['r2']:.3f}",
+            _difference(row, "r2_gain"),
+            _difference(row, "r2_lead"),
+            f"{row['rank_correlation']:.3f}",
+            f"{row['coverage']:.1%}",
+            " ".join(f"{r2:.2f}" for r2 in by_fold[row["method"]]),
+        ]
+        for _, row in overall.iterrows()
+    ]
+    print_table([*HEADERS, "R² by fold"], cells)
+    say()
+
+
+def _difference(row: "pd.Series", column: str) -> str:
+    """Empty where a method is compared with itself."""
+    value, lower, upper = (row[f"{column}{end}"] for end in ("", "_lower", "_upper"))
+    return "" if lower == upper == 0 else f"{value:+.3f} [{lower:+.3f}, {upper:+.3f}]"

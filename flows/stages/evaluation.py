@@ -1,0 +1,68 @@
+"""The walk-forward test of the watch list's forecasts against baselines."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+
+from flows.config.evaluation import EvaluationSettings
+from flows.config.model import ModelSettings
+from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
+from flows.errors import EXPLAINED_ERRORS, UserError
+from flows.forecasting.archive import Archive
+from flows.forecasting.walk_forward import BASELINE, CONTENDER, FoldTest
+from flows.graph.evaluation import EVALUATION, PREDICTIONS
+from flows.graph.inputs import COMPANIES
+from flows.graph.market import RESPONSES
+from flows.graph.text import COVERAGE
+from flows.stages.interface import Inputs, Outputs, Progress
+from market.calendar import TradingCalendar
+from market.forecast.folds import Fold, plan_folds
+from market.forecast.scoring import score
+from market.forecast.targets import TARGETS
+
+
+def run(
+    inputs: Inputs,
+    progress: Progress,
+    *,
+    language: str,
+    exchange: str,
+    text: TextSettings,
+    corpus: CorpusSettings,
+    universe: UniverseSettings,
+    model: ModelSettings,
+    evaluation: EvaluationSettings,
+) -> Outputs:
+    calendar, companies = TradingCalendar(exchange), inputs.read(COMPANIES)
+    responses = inputs.read(RESPONSES, ["ticker", "date", *(target.column for target in TARGETS)])
+    coverage = inputs.read(COVERAGE)
+    usable = coverage["covered"] & coverage["date"].isin(responses["date"])
+    folds = plan_folds(
+        pd.DatetimeIndex(coverage.loc[usable, "date"]), evaluation.folds, evaluation.start
+    )
+    first_priced = responses.groupby("ticker")["date"].min()
+    archive = Archive.read(
+        inputs, first_priced, folds[0].cut_off, calendar, language, text, corpus, progress
+    )
+
+    blocks: list[pd.DataFrame] = []
+    for fold in folds:
+        progress("folds", fold.number, len(folds))
+        with _naming(fold):
+            test = FoldTest(fold, archive.corpus_of(fold, universe), responses, companies, calendar)
+            blocks.extend(test.predictions(test.methods(model)))
+    predictions = pd.concat(blocks, ignore_index=True)
+    yield PREDICTIONS, predictions
+    yield EVALUATION, score(predictions, baseline=BASELINE, contender=CONTENDER)
+
+
+@contextmanager
+def _naming(fold: Fold) -> Iterator[None]:
+    try:
+        yield
+    except EXPLAINED_ERRORS as error:
+        raise UserError(
+            f"Fold {fold.number} cannot learn from the data up to {fold.cut_off.date()}. {error} "
+            "A later evaluation.start leaves more to learn from."
+        ) from error

@@ -1,0 +1,57 @@
+"""Forecast intervals for skewed errors: conformal quantile regression, for each tail apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+from market.arrays import Floats, Integers
+
+TAILS = (0.025, 0.975)
+SLOPE_PENALTY = 1.0
+TOLERANCE = 1e-6
+SMOOTHING = 0.01
+"""Rounds the corner of the quantile loss. Errors are in standard deviations."""
+
+
+@dataclass(frozen=True)
+class Intervals:
+    coef: Floats
+    """(features, 2), for the lower and the upper tail. The first feature is a constant."""
+
+    @classmethod
+    def fit(cls, features: Floats, errors: Floats, split: Integers) -> "Intervals":
+        """`errors` must be out of sample."""
+        return cls(np.column_stack([_calibrated(features, errors, split, tail) for tail in TAILS]))
+
+    def errors(self, features: Floats) -> Floats:
+        """(N, 2) the lowest and the highest error that the interval admits. It always holds 0."""
+        return np.asarray(np.clip(features @ self.coef, [-np.inf, 0], [0, np.inf]))
+
+
+def _calibrated(features: Floats, errors: Floats, split: Integers, level: float) -> Floats:
+    """A quantile regression, shifted until it would have been right on unseen days."""
+    excess = np.empty(len(errors))
+    for number in np.unique(split):
+        unseen = split == number
+        coef = quantile_regression(features[~unseen], errors[~unseen], level, SLOPE_PENALTY)
+        excess[unseen] = errors[unseen] - features[unseen] @ coef
+    coef = quantile_regression(features, errors, level, SLOPE_PENALTY)
+    # Weibull's positions are those that a new value passes at the stated rate.
+    coef[0] += np.quantile(excess, level, method="weibull")
+    return coef
+
+
+def quantile_regression(features: Floats, y: Floats, level: float, penalty: float) -> Floats:
+    """The first feature is a constant, which the penalty spares."""
+    coef, ridge = np.zeros(features.shape[1]), np.full(features.shape[1], penalty)
+    coef[0], ridge[0] = np.quantile(y, level), 0
+
+    def loss_and_gradient(coef: Floats) -> tuple[float, Floats]:
+        excess = y - features @ coef
+        size = np.sqrt(excess**2 + SMOOTHING**2)
+        loss = np.sum(size / 2 + (level - 0.5) * excess) + ridge @ coef**2 / 2
+        return loss, ridge * coef - (excess / size / 2 + level - 0.5) @ features
+
+    fit = optimize.minimize(loss_and_gradient, coef, jac=True, method="L-BFGS-B", tol=TOLERANCE)
+    return np.asarray(fit.x)

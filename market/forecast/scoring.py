@@ -1,0 +1,83 @@
+"""How good forecasts were, and how surely one method beat another."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from market.arrays import Floats, divide, summing
+
+LEVEL = 0.95
+MEASURES = {"r2": "r2", "rank": "rank_correlation"}
+
+
+def score(predictions: pd.DataFrame, *, baseline: str, contender: str) -> pd.DataFrame:
+    """A row for each `target`, `method` and `fold`, and one with a null `fold` for all folds.
+
+    Every method must have forecast the same stock-days. A `gain` is the method less `baseline`,
+    and a `lead` is `contender` less the method.
+    """
+    tables = []
+    for target, rows in predictions.groupby("target", sort=False):
+        for fold, part in [(None, rows), *rows.groupby("fold")]:
+            tables.append(compare(part, baseline, contender).assign(target=target, fold=fold))
+    return pd.concat(tables, ignore_index=True).astype({"fold": "Int32"})
+
+
+def compare(predictions: pd.DataFrame, baseline: str, contender: str) -> pd.DataFrame:
+    """A row for each `method`. Intervals come from leaving out one calendar week at a time.
+
+    That allows for the shocks that stocks share on a day, and for responses that overlap.
+    """
+    methods = pd.Index(predictions["method"].unique(), name="method")
+    wide = predictions.pivot(index=["date", "ticker"], columns="method")
+    actual, predicted = wide["actual"][[baseline]], wide["predicted"][methods]
+    date = wide.index.get_level_values("date")
+    weeks = _Weeks(date)
+    inside = (wide["lower"] <= wide["actual"]) & (wide["actual"] <= wide["upper"])
+    table = pd.DataFrame(
+        {"start": date.min(), "end": date.max(), "n": len(wide), "coverage": inside.mean()}, methods
+    )
+    results = {
+        "r2": _r2(weeks, actual.to_numpy(), predicted.to_numpy()),
+        "rank": _correlation(weeks, actual.rank().to_numpy(), predicted.rank().to_numpy()),
+    }
+    for name, values in results.items():
+        table[MEASURES[name]] = values[0]
+        gain = values - values[:, [methods.get_loc(baseline)]]
+        lead = values[:, [methods.get_loc(contender)]] - values
+        for column, difference in ((f"{name}_gain", gain), (f"{name}_lead", lead)):
+            margin = _jackknife_margin(difference[1:])
+            table[column] = difference[0]
+            table[f"{column}_lower"] = difference[0] - margin
+            table[f"{column}_upper"] = difference[0] + margin
+    return table.reset_index()
+
+
+class _Weeks:
+    def __init__(self, date: pd.DatetimeIndex) -> None:
+        week, weeks = pd.factorize(date.to_period("W"))
+        self._summing = summing(week, len(weeks))
+
+    def means(self, values: Floats) -> Floats:
+        """The mean of all rows, and below it the mean without each week."""
+        sums = self._summing @ np.column_stack([np.ones(len(values)), values])
+        kept = sums.sum(axis=0) - np.vstack([np.zeros(sums.shape[1]), sums])
+        return divide(kept[:, 1:], kept[:, :1])
+
+    def covariances(self, first: Floats, second: Floats) -> Floats:
+        return self.means(first * second) - self.means(first) * self.means(second)
+
+
+def _r2(weeks: _Weeks, actual: Floats, predicted: Floats) -> Floats:
+    return 1 - divide(weeks.means((actual - predicted) ** 2), weeks.covariances(actual, actual))
+
+
+def _correlation(weeks: _Weeks, first: Floats, second: Floats) -> Floats:
+    variances = weeks.covariances(first, first) * weeks.covariances(second, second)
+    return divide(weeks.covariances(first, second), np.sqrt(variances))
+
+
+def _jackknife_margin(without_each: Floats) -> Floats:
+    freedom = len(without_each) - 1
+    error = np.sqrt(freedom * without_each.var(axis=0))
+    return np.asarray(special.stdtrit(freedom, (1 + LEVEL) / 2) * error)
