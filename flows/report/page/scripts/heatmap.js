@@ -21,7 +21,7 @@ function heatColour(estimate, limit) {
 
 function heatCell(row, limit) {
   const { ticker, topic, estimate, lower, upper, n_days: days } = row;
-  const figures = say("size_and_days", { size: signed(estimate), days: integer(days) });
+  const figures = sizeAndDays(estimate, days);
   const owner = ticker ? stockName(ticker) : say("all_stocks");
   return h(
     days ? "td" : "td.no-news",

@@ -37,7 +37,7 @@ function overviewView() {
 function moverRow(topic, bar) {
   const found = leadingStocks(topic).filter(liftsTrading).slice(0, FIRST_STOCKS);
   const stocks = found.map(({ ticker, estimate, n_days }) => {
-    const figures = say("size_and_days", { size: signed(estimate), days: integer(n_days) });
+    const figures = sizeAndDays(estimate, n_days);
     return h("li", stockLink(ticker, topic.topic), h("span.note", figures));
   });
   return h(

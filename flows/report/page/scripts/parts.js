@@ -19,6 +19,9 @@ function stockLink(ticker, ...topic) {
   return h("a", { href: address("stocks", ticker, ...topic) }, h("span.code", ticker), name);
 }
 
+const sizeAndDays = (size, days) =>
+  say(days === 1 ? "size_and_day" : "size_and_days", { size: signed(size), days: integer(days) });
+
 function evidenceBadge({ evidence, n_days: days }) {
   if (!days) return h("span.badge", say("evidence_borrowed"));
   return h(`span.badge.evidence-${evidence}`, say(`evidence_${evidence}`));
