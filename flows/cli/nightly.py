@@ -58,14 +58,14 @@ def _print_watch_list(config: "Config") -> None:
     labels = topic_labels(config)
     say("It forecasts abnormal trading, in standard deviations, and not the price's direction.")
     print_table(
-        ["Stock", "Expected (95% interval)", "Topic", "Articles", "Latest headline"],
+        ["Stock", "Expected (95% interval)", "Topic", "Articles", "Headline"],
         [
             (
                 f"{row['ticker']} {row['name'] or ''}",
                 "{expected_response:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row),
                 f"{row['top_topic']} {labels.get(row['top_topic'], '')}",
                 row["n_articles"],
-                row["headlines"][-1],
+                row["headlines"][0],
             )
             for row in rows[:LISTED_STOCKS]
         ],

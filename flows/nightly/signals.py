@@ -81,12 +81,18 @@ def _forecast(
     shares = update.fit.transform(counts)
     forecast = forecaster.predict(articles, counts, shares, update.responses, night.day)
     tagged = articles.explode("tickers").rename(columns={"tickers": "ticker"})
-    described = tagged.groupby("ticker").agg(
-        n_articles=("article_id", "size"),
-        article_ids=("article_id", list),
-        headlines=("headline", lambda headlines: list(headlines)[-MAX_HEADLINES:]),
-        articles_hash=("digest", lambda digests: digest(sorted(digests))),
+    forecast = forecast.set_index("ticker")
+    on_topic = shares[tagged.index, forecast["top_topic"][tagged["ticker"]].to_numpy()]
+    described = (
+        tagged.iloc[np.argsort(-on_topic, kind="stable")]
+        .groupby("ticker")
+        .agg(
+            n_articles=("article_id", "size"),
+            article_ids=("article_id", list),
+            headlines=("headline", lambda headlines: list(headlines)[:MAX_HEADLINES]),
+            articles_hash=("digest", lambda digests: digest(sorted(digests))),
+        )
     )
     mean_shares = pd.DataFrame(shares[tagged.index]).groupby(tagged["ticker"].to_numpy()).mean()
     topics = mean_shares.stack().rename_axis(["ticker", "topic"]).reset_index(name="share")
-    return forecast.set_index("ticker").join(described), topics
+    return forecast.join(described), topics
