@@ -7,3 +7,7 @@ from .mlstm.model import MLSTM as MLSTM
 from .mlstm.result import MLSTMFit as MLSTMFit
 from .mlstm.selection import select_n_topics as select_n_topics
 from .mlstm.simulate import simulate as simulate
+from .seanmf.model import SeaNMF as SeaNMF
+from .seanmf.result import SeaNMFFit as SeaNMFFit
+from .tracking.model import TopicTrackingModel as TopicTrackingModel
+from .tracking.result import TopicTrackingFit as TopicTrackingFit

@@ -16,7 +16,7 @@ from flows.config.running import DaskSettings, PrefectSettings, StorageSettings
 from flows.config.sources import FeedSettings, JQuantsSettings, NikkeiSettings
 from flows.config.stock_models import ClusterSettings, DirectionSettings
 from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
-from flows.config.topic_models import DynamicsSettings
+from flows.config.topic_models import DynamicsSettings, HeadlineSettings, TrackingSettings
 
 
 class Config(Section):
@@ -47,6 +47,8 @@ class Config(Section):
     projections: ProjectionSettings = ProjectionSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     dynamics: DynamicsSettings | None = None
+    tracking: TrackingSettings | None = None
+    headlines: HeadlineSettings | None = None
     clusters: ClusterSettings | None = None
     direction: DirectionSettings | None = None
     report: ReportSettings = ReportSettings()

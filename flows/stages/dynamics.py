@@ -27,7 +27,7 @@ LEAST_RATIO = 1.5
 
 def run(inputs: Inputs, progress: Progress, *, dynamics: DynamicsSettings) -> Outputs:
     periods = Periods.of(inputs.read(ARTICLES, ["date"])["date"], dynamics.period)
-    vocabulary, start = inputs.read(VOCABULARY)["word"], MLSTMFit.load(inputs.path(MODEL))
+    vocabulary, start = pd.Index(inputs.read(VOCABULARY)["word"]), MLSTMFit.load(inputs.path(MODEL))
     model = DynamicTopicModel(len(start.topic_word), word_drift=dynamics.word_drift)
     fit = model.fit(read_counts(inputs), periods.number, start=start, progress=progress)
     if not fit.converged:
@@ -45,12 +45,12 @@ def run(inputs: Inputs, progress: Progress, *, dynamics: DynamicsSettings) -> Ou
     yield DYNAMIC_TOPICS, pd.DataFrame(topics)
     n_articles = np.bincount(periods.number)[:, None]
     yield DYNAMIC_PREVALENCE, periods.by_topic(prevalence=fit.prevalence, n_articles=n_articles)
-    yield DYNAMIC_WORDS, periods.top_words(fit.topic_word, vocabulary, dynamics.top_words)
+    yield DYNAMIC_WORDS, periods.top_words(list(fit.topic_word), vocabulary, dynamics.top_words)
     for trend, low, high in ("rising", early, late), ("falling", late, early):
         words = _gaining_words(low, high, dynamics.top_words)
         paths = words.merge(pd.DataFrame({"period": periods.starts}).reset_index(), how="cross")
         probability = fit.topic_word[paths["index"], paths["topic"], paths["column"]]
-        word = vocabulary.array[paths["column"]]
+        word = vocabulary[paths["column"]]
         yield DYNAMIC_TRENDS, paths.assign(trend=trend, word=word, probability=probability)
 
 

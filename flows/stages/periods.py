@@ -1,5 +1,6 @@
 """Calendar periods, for the stages that follow topics through time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,16 +33,19 @@ class Periods:
         values = {name: array.ravel() for name, array in zip(columns, arrays, strict=True)}
         return pd.DataFrame({"period": self.starts[period], "topic": topic, **values})
 
-    def top_words(self, topic_word: Floats, vocabulary: pd.Series, n: int) -> pd.DataFrame:
-        """The `n` most probable words of each period and topic, from (T, K, V)."""
+    def top_words(self, topic_word: Sequence[Floats], vocabulary: pd.Index, n: int) -> pd.DataFrame:
+        """The `n` most probable words of each period and topic, from T tables of (K, V)."""
         top = np.array([diagnostics.top_columns(topics, n) for topics in topic_word])
+        probability = [
+            np.take_along_axis(*own, axis=1) for own in zip(topic_word, top, strict=True)
+        ]
         period, topic, place = np.indices(top.shape).reshape(3, -1)
         return pd.DataFrame(
             {
                 "period": self.starts[period],
                 "topic": topic,
                 "rank": place + 1,
-                "word": vocabulary.array[top.ravel()],
-                "probability": topic_word[period, topic, top.ravel()],
+                "word": vocabulary[top.ravel()],
+                "probability": np.ravel(probability),
             }
         )

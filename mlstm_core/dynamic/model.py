@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from mlstm_core import validation
 from mlstm_core.arrays import Floats, Integers
+from mlstm_core.convergence import settled
 from mlstm_core.corpus import capped
 from mlstm_core.dynamic import periods
 from mlstm_core.dynamic.kalman import DRIFT_LIMITS
@@ -21,8 +22,6 @@ from mlstm_core.progress import Progress, silent
 from mlstm_core.timeline import check_size, check_start, checked_periods
 
 FIRST_PASSES = 10
-ROUND = 3
-"""Iterations over which convergence is judged."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class DynamicTopicModel:
         )
         trace: list[float] = []
         with holding(periods.split_by_period(counts, period), None) as held:
-            while len(trace) < self.max_iterations and not self._converged(trace):
+            while len(trace) < self.max_iterations and not settled(trace, self.tolerance):
                 evidence = periods.gathered_evidence(held, timeline)
                 trace.append(evidence.objective / n_tokens)
                 learned = follow_topics(
@@ -110,13 +109,8 @@ class DynamicTopicModel:
             mean_logits=timeline.mean_logits,
             covariance=timeline.covariance,
             objective_trace=np.array(trace),
-            converged=self._converged(trace),
+            converged=settled(trace, self.tolerance),
             max_length=start.max_length,
-        )
-
-    def _converged(self, trace: list[float]) -> bool:
-        return (
-            len(trace) > 2 * ROUND and abs(trace[-1] - trace[-1 - ROUND]) < ROUND * self.tolerance
         )
 
 

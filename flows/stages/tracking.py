@@ -1,0 +1,65 @@
+"""Follow each stock's mix of the model's topics, and find who departed from their past."""
+
+import numpy as np
+import pandas as pd
+
+from flows.config.topic_models import TrackingSettings
+from flows.graph.model import MODEL, MODEL_AXES
+from flows.graph.text import ARTICLES
+from flows.graph.topic_models import (
+    TRACKING_CHANGES,
+    TRACKING_MIX,
+    TRACKING_TOPICS,
+    TRACKING_WORDS,
+)
+from flows.stages.interface import Inputs, Outputs, Progress
+from flows.stages.matrices import read_counts
+from flows.stages.model_inputs import Axes
+from flows.stages.periods import Periods
+from mlstm_core import MLSTMFit, TopicTrackingModel
+from mlstm_core.tracking.changes import Changes
+from mlstm_core.tracking.period import Period
+
+
+def run(inputs: Inputs, progress: Progress, *, tracking: TrackingSettings) -> Outputs:
+    articles = inputs.read(ARTICLES, ["date", "tickers"])
+    axes, start = Axes.from_table(inputs.read(MODEL_AXES)), MLSTMFit.load(inputs.path(MODEL))
+    periods = Periods.of(articles["date"], tracking.period)
+    doc, stock = axes.tags(articles).nonzero()
+    fit = TopicTrackingModel(len(start.topic_word), tracking.depth).fit(
+        read_counts(inputs)[doc], periods.number[doc], stock, start=start, progress=progress
+    )
+    for day, period in zip(periods.starts, fit.periods, strict=True):
+        yield TRACKING_MIX, _mix(period, axes.stock).assign(period=day)
+        yield TRACKING_CHANGES, _changes(period.changes, axes.stock).assign(period=day)
+    share = np.array([period.crowd_topics for period in fit.periods])
+    persistency = fit.topic_persistency.sum(axis=2)
+    yield TRACKING_TOPICS, periods.by_topic(share=share, persistency=persistency)
+    topics = [period.topic_word for period in fit.periods]
+    yield TRACKING_WORDS, periods.top_words(topics, axes.word, tracking.top_words)
+
+
+def _mix(period: Period, stocks: pd.Index) -> pd.DataFrame:
+    facts = {
+        "ticker": stocks[period.entity],
+        "n_articles": period.n_documents,
+        "persistency": period.entity_persistency.sum(axis=1),
+    }
+    return pd.DataFrame(facts).join(pd.DataFrame(period.entity_topic).add_prefix("topic_"))
+
+
+def _changes(changes: Changes, stocks: pd.Index) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {
+            "ticker": stocks[changes.entity],
+            "n_articles": changes.n_documents,
+            "change": changes.change,
+            "topic": changes.topic,
+            "expected_share": changes.expected,
+            "observed_share": changes.observed,
+            "surprise": changes.surprise,
+            "flagged": changes.flagged,
+        }
+    )
+    ranked = table.sort_values(["flagged", "surprise", "change"], ascending=False)
+    return ranked.assign(rank=np.arange(len(ranked)) + 1)

@@ -1,0 +1,1 @@
+"""SeaNMF: topics of short texts, from their words and from which words go together."""

@@ -1,0 +1,72 @@
+"""A fitted SeaNMF."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlstm_core.arrays import Floats
+from mlstm_core.kernels.words import Rows, block_slices
+from mlstm_core.parallel import holding, serial_blas
+from mlstm_core.seanmf.descent import Words, refined
+from mlstm_core.storage import freeze, load_model, save_model
+from mlstm_core.validation import checked_counts
+
+FORMAT_VERSION = 1
+INFERENCE_SWEEPS = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SeaNMFFit:
+    """What `SeaNMF.fit` learned of K topics, V words and D documents. It never changes."""
+
+    topic_word: Floats
+    """(K, V) each topic's weights on the words, which sum to 1. Most are exactly 0."""
+    doc_topic: Floats
+    """(D, K) topic shares. A document that no topic touches has equal ones."""
+    loss_trace: Floats
+    """The squared error over the data's sum of squares, at each iteration."""
+    converged: bool
+
+    def __post_init__(self) -> None:
+        freeze(self)
+
+    def transform(self, counts: Any) -> Floats:
+        """(D, K) topic shares of other documents."""
+        return document_shares(checked_counts(counts, self.topic_word.shape[1]), self.topic_word)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one Parquet file."""
+        save_model(self, path, FORMAT_VERSION)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "SeaNMFFit":
+        return load_model(cls, path, FORMAT_VERSION)
+
+    def __repr__(self) -> str:
+        n_topics, n_words = self.topic_word.shape
+        ending = "converged" if self.converged else "not converged"
+        n_iterations = len(self.loss_trace)
+        return (
+            f"SeaNMF fit: {n_topics} topics over {n_words:,} words\n"
+            f"  documents {len(self.doc_topic):,}\n"
+            f"  loss      {self.loss_trace[-1]:.4f}, {ending} after {n_iterations} iterations"
+        )
+
+
+@serial_blas()
+def document_shares(counts: sparse.csr_array, topic_word: Floats) -> Floats:
+    """(D, K) each topic's part in the least-squares reconstruction of each document."""
+    blocks = [Rows.of(counts, docs) for docs in block_slices(counts)]
+    with holding(blocks, None) as held:
+        parts = held.run(_weights, Words.of(topic_word.T.astype(np.float32)))
+        shares = np.concatenate(list(parts), dtype=np.float64)
+    shares[~shares.any(axis=1)] = 1
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _weights(rows: Rows, words: Words, state: None) -> tuple[None, Floats]:
+    return state, refined(rows, words, None, INFERENCE_SWEEPS)

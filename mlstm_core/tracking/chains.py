@@ -1,0 +1,146 @@
+"""Dirichlet chains with learned persistency. Entities' mixes are such chains, and so are topics.
+
+A chain's next distribution is Dirichlet(Σ_s persistency_s × source_s). Its sources are what all
+chains do together now, its own long run, and its estimates in its last L periods with data. The
+paper has only the last; the first lets new outcomes in, and the second outlasts L quiet periods.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from mlstm_core.arrays import Floats, Integers
+
+STANDING_SOURCES = 2
+MEMORY = 0.7
+"""How much of the evidence on persistency passes from one period to the next."""
+MAX_KEPT_DRAWS = 30.0
+"""Draws were counted under the persistency of their time, so many would hold it there for good."""
+POOLING = 2.0
+"""The shape of the gamma prior that draws each chain's persistency towards that of all."""
+TINY = np.float32(1e-12)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The numerator and the denominator of Minka's fixed point, each (N, 2 + L)."""
+
+    draws: Floats
+    """How many outcomes were drawn afresh from each source, and were no mere repeats."""
+    exposure: Floats
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(self.draws + other.draws, self.exposure + other.exposure)
+
+    def pooled(self, first: float) -> Floats:
+        """(2 + L,) the persistency of all chains together, which is `first` before any data."""
+        pooled: Floats = (self.draws.sum(axis=0) + 1) / (self.exposure.sum(axis=0) + 1 / first)
+        return pooled
+
+    def persistency(self, pooled: Floats) -> Floats:
+        return ((self.draws + POOLING) / (self.exposure + POOLING / pooled)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Chains:
+    """All that N chains over M outcomes remember. Its size does not grow with time."""
+
+    recent: Floats
+    """(N, L, M) the latest estimate first, and zeros where there is none yet."""
+    totals: Floats
+    """(N, M) counts over all periods."""
+    evidence: Evidence
+    first_persistency: float
+
+    @classmethod
+    def begin(cls, totals: Floats, depth: int, first_persistency: float) -> "Chains":
+        n_chains, n_outcomes = totals.shape
+        none = np.zeros((n_chains, STANDING_SOURCES + depth))
+        recent = np.zeros((n_chains, depth, n_outcomes), np.float32)
+        return cls(
+            recent, np.array(totals, np.float64, order="C"), Evidence(none, none), first_persistency
+        )
+
+    def widened(self, n_chains: int) -> "Chains":
+        """With new chains at the end, if there are fewer than `n_chains`."""
+
+        def pad(table: Floats) -> Floats:
+            extra = np.zeros((max(0, n_chains - len(table)), *table.shape[1:]), table.dtype)
+            return np.concatenate([table, extra])
+
+        evidence = Evidence(pad(self.evidence.draws), pad(self.evidence.exposure))
+        return Chains(pad(self.recent), pad(self.totals), evidence, self.first_persistency)
+
+    def prior(self, crowd: Floats, rows: Integers | None = None) -> "Prior":
+        """What is expected of the chains `rows`, by default all, when the `crowd` does (M,)."""
+        own = slice(None) if rows is None else rows
+        totals = self.totals[own]
+        sources = np.empty((len(totals), self.evidence.draws.shape[1], len(crowd)), np.float32)
+        sources[:, 0] = crowd
+        sources[:, 1] = totals / (totals.sum(axis=1, keepdims=True) + TINY)
+        sources[:, STANDING_SOURCES:] = self.recent[own]
+        past = Evidence(self.evidence.draws[own], self.evidence.exposure[own])
+        pooled = self.evidence.pooled(self.first_persistency)
+        present = sources.any(axis=2)
+        return Prior(sources, past.persistency(pooled) * present, past, self.first_persistency)
+
+    def advanced(self, rows: Integers, counts: Floats, prior: "Prior") -> "Chains":
+        """After a period in which the chains `rows` saw `counts`. The others stand still."""
+        recent, totals = self.recent.copy(), self.totals.copy()
+        recent[rows, 1:] = self.recent[rows, :-1]
+        recent[rows, 0] = prior.posterior_mean(counts)
+        totals[rows] += counts
+        draws, exposure = self.evidence.draws.copy(), self.evidence.exposure.copy()
+        evidence = prior.past + prior.evidence(counts)
+        kept = np.minimum(
+            MEMORY, MAX_KEPT_DRAWS / (evidence.draws.sum(axis=1, keepdims=True) + TINY)
+        )
+        draws[rows], exposure[rows] = kept * evidence.draws, kept * evidence.exposure
+        return Chains(recent, totals, Evidence(draws, exposure), self.first_persistency)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """One period's Dirichlet priors."""
+
+    sources: Floats
+    """(N, 2 + L, M)."""
+    persistency: Floats
+    """(N, 2 + L), and 0 for a source that a chain does not have yet."""
+    past: Evidence
+    first_persistency: float
+
+    @cached_property
+    def counts(self) -> Floats:
+        """(N, M) the Dirichlet parameters."""
+        counts: Floats = (self.persistency[:, None] @ self.sources)[:, 0] + TINY
+        return counts
+
+    def posterior_mean(self, counts: Floats | float = 0) -> Floats:
+        mean = self.counts + counts
+        mean /= mean.sum(axis=1, keepdims=True)
+        return mean
+
+    def evidence(self, counts: Floats) -> Evidence:
+        """What (N, M) counts say of the persistency.
+
+        An expected count below 1 stands for a 0 or a 1. Put through the digamma function as it
+        is, the faintest trace of an outcome would count as a whole draw.
+        """
+        per_count = np.minimum(counts, 1) / self.counts
+        many = np.nonzero(counts > 1)
+        prior = self.counts[many].astype(np.float64)
+        per_count[many] += special.digamma(prior + counts[many]) - special.digamma(prior + 1)
+        draws = self.persistency * (self.sources @ per_count[:, :, None])[:, :, 0]
+        strength = self.persistency.sum(axis=1, keepdims=True, dtype=np.float64)
+        length = counts.sum(axis=1, keepdims=True)
+        exposure = special.digamma(strength + length) - special.digamma(strength)
+        return Evidence(draws, exposure * (self.persistency > 0))
+
+    def refitted(self, counts: Floats) -> "Prior":
+        """After one step of the persistency's fixed point."""
+        evidence = self.past + self.evidence(counts)
+        persistency = evidence.persistency(evidence.pooled(self.first_persistency))
+        return replace(self, persistency=persistency * (self.persistency > 0))
