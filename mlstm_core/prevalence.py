@@ -53,8 +53,8 @@ class IndustryEffects:
     estimate: Floats
     std_error: Floats
     p_value: Floats
+    """The t-test's, or the rate of such a t-value under shuffled industries if that is higher."""
     q_value: Floats
-    """The false discovery rate, judged against shuffled industries."""
     adjusted_r2: Floats
     """(K,) how much of the variation between stocks the industries explain."""
 
@@ -79,18 +79,18 @@ def industry_effects(shares: StockShares, industry: Integers) -> IndustryEffects
         test = fit.t_test(contrasts, cov_p=fit.cov_params() + drawn)
         estimate[:, k], std_error[:, k], p_value[:, k] = test.effect, test.sd, test.pvalue
         adjusted_r2[k] = fit.rsquared_adj
-    q_value = _q_values(estimate / std_error, shares, industry)
+    p_value = np.maximum(p_value, _chance(estimate / std_error, shares, industry))
+    q_value = fdrcorrection(p_value.ravel())[1].reshape(p_value.shape)
     return IndustryEffects(estimate, std_error, p_value, q_value, adjusted_r2)
 
 
-def _q_values(t_value: Floats, shares: StockShares, industry: Integers) -> Floats:
+def _chance(t_value: Floats, shares: StockShares, industry: Integers) -> Floats:
     """Shares are skewed, so extreme t-values are commoner than Student's distribution says."""
     rng = np.random.default_rng(0)
     labellings = (rng.permutation(industry) for _ in range(SHUFFLES))
     by_chance = np.sort(np.abs(list(t_values(shares, labellings))), axis=None)
-    as_large = len(by_chance) - np.searchsorted(by_chance, np.abs(t_value).ravel())
-    q_value: Floats = fdrcorrection((as_large + 1) / (len(by_chance) + 1))[1]
-    return q_value.reshape(t_value.shape)
+    as_large = len(by_chance) - np.searchsorted(by_chance, np.abs(t_value))
+    return (as_large + 1) / (len(by_chance) + 1)
 
 
 def t_values(shares: StockShares, labellings: Iterable[Integers]) -> Iterator[Floats]:
