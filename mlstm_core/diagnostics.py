@@ -92,4 +92,5 @@ def _quantiles(values: Floats) -> Floats:
     for out, row in zip(ranks, values, strict=True):
         _, position, ties = np.unique(row, return_inverse=True, return_counts=True)
         out[:] = (np.cumsum(ties) - (ties - 1) / 2)[position]
-    return ranks / values.shape[1]
+    ranks /= values.shape[1]
+    return ranks

@@ -39,7 +39,8 @@ class StockShares:
     def weights(self) -> Floats:
         """The precision of each mean. It owes nothing to the industries."""
         between = self.mean.var(axis=0, ddof=1) - self.sampling_variance.mean(axis=0)
-        return 1 / (np.maximum(between, LEAST_VARIANCE) + self.sampling_variance)
+        variance: Floats = np.maximum(between, LEAST_VARIANCE) + self.sampling_variance
+        return 1 / variance
 
 
 @dataclass(frozen=True)

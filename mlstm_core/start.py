@@ -68,7 +68,7 @@ def _damp(rows: Rows, _: None, state: None) -> tuple[Rows, Floats]:
     """Take roots against bursts of one word, and even out long and short documents."""
     rows = replace(rows, counts=np.sqrt(rows.counts))
     lengths = rows.lengths()
-    frequency = np.bincount(rows.words, rows.counts, rows.n_words)
+    frequency = np.bincount(rows.words, rows.counts, rows.n_words).astype(np.float64)
     return rows.scaled(1 / np.sqrt(lengths + lengths.mean() + TINY)), frequency
 
 
@@ -100,7 +100,7 @@ def _leading_vectors(
         product = multiply(basis)
         values, directions = np.linalg.eigh(basis.T @ product)
         basis, earlier = product - values[0] / 2 * basis - values[0] ** 2 / 16 * earlier, basis
-    leading = basis @ directions[:, -n_vectors:]
+    leading: Floats = basis @ directions[:, -n_vectors:]
     return leading @ _whitener(leading)
 
 

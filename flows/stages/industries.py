@@ -5,7 +5,7 @@ import pandas as pd
 
 from flows.graph.model import ARTICLE_TOPICS, INDUSTRY_EFFECTS, MODEL, MODEL_AXES
 from flows.graph.text import ARTICLES, STOCKS
-from flows.stages.interface import Inputs, Outputs, Progress
+from flows.stages.interface import BLOCK_ROWS, Inputs, Outputs, Progress
 from flows.stages.model_inputs import Axes
 from mlstm_core import MLSTMFit
 from mlstm_core.prevalence import StockShares, industry_effects
@@ -21,7 +21,10 @@ def run(inputs: Inputs, progress: Progress) -> Outputs:
     axes = Axes.from_table(inputs.read(MODEL_AXES))
     tags = axes.tags(articles).T.tocsr()[axes.stock.get_indexer(stocks["ticker"])]
     shares = inputs.read(ARTICLE_TOPICS).drop(columns="article_id").to_numpy()
-    variance = MLSTMFit.load(inputs.path(MODEL)).share_variance(shares, articles["n_tokens"])
+    fit, variance = MLSTMFit.load(inputs.path(MODEL)), np.empty_like(shares)
+    for first in range(0, len(shares), BLOCK_ROWS):
+        rows = slice(first, first + BLOCK_ROWS)
+        variance[rows] = fit.share_variance(shares[rows], articles["n_tokens"].iloc[rows])
     effects = industry_effects(StockShares.of(shares, variance, tags), industry)
 
     row, topic = np.indices(effects.estimate.shape).reshape(2, -1)

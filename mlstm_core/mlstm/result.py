@@ -155,7 +155,8 @@ class MLSTMFit:
         weighted = doc_topic**2 * variance
         others = weighted.sum(axis=1, keepdims=True) - weighted
         delta = weighted * (1 - doc_topic) ** 2 + doc_topic**2 * others
-        return np.minimum(delta, doc_topic * (1 - doc_topic))
+        bounded: Floats = np.minimum(delta, doc_topic * (1 - doc_topic))
+        return bounded
 
     def without_documents(self) -> "MLSTMFit":
         """The same model with no rows in `doc_topic`, so that its size does not grow with D."""

@@ -2,6 +2,7 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import FrozenInstanceError, replace
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -193,6 +194,14 @@ def test_a_saved_fit_opens_whole(truth, fit, tmp_path):
     assert_same_bits(loaded, fit)
     assert_same_bits(*(f.update(truth.counts[:9], None, ([1], [2], [3.0])) for f in (loaded, fit)))
     assert [path.name for path in tmp_path.iterdir()] == ["model.parquet"]
+
+
+def test_format_version_1_still_opens():
+    """Saved from two topics, one of words 0 to 2 with response 1 and one of 3 to 5 with -1."""
+    fit = MLSTMFit.load(Path(__file__).with_name("mlstm_version_1.parquet"))
+    counts = np.kron(np.eye(2), [4, 4, 4])
+    np.testing.assert_allclose(fit.transform(counts) @ fit.topic_word, counts / 12, atol=0.02)
+    np.testing.assert_allclose(fit.update(counts).predict(counts, [0, 0]), [1, -1], atol=0.05)
 
 
 def test_a_file_that_is_not_this_kind_of_model_is_refused(fit, tmp_path):
