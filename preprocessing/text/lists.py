@@ -7,10 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+_LISTS = pa.list_(pa.string())
+
 
 def as_lists(column: Iterable[Iterable[str]]) -> pa.Array:
     """One Arrow array of a column of lists, with a missing list as empty."""
-    lists = pa.array(column, pa.list_(pa.string()), from_pandas=True)
+    # ``pa.array`` would take Arrow's own lists apart, word by word.
+    is_arrow = isinstance(column, pa.Array | pa.ChunkedArray)
+    lists = pc.cast(column, _LISTS) if is_arrow else pa.array(column, _LISTS, from_pandas=True)
     if isinstance(lists, pa.ChunkedArray):
         lists = lists.combine_chunks()
     return lists.fill_null([]) if lists.null_count else lists
