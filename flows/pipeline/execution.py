@@ -6,6 +6,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+import pyarrow as pa
+
 from flows.config.root import Config
 from flows.errors import UserError
 from flows.graph.declaration import Artifact, Stage, Table
@@ -54,6 +56,8 @@ def write_outputs(stage: Stage, outputs: Outputs, folder: Path) -> dict[str, Out
                 writers[artifact].write(content)
             else:
                 content(folder / artifact.filename)
+    # Arrow would keep what it freed, which the next stage's NumPy arrays cannot use.
+    pa.default_memory_pool().release_unused()
     return {artifact.filename: _describe(artifact, folder) for artifact in stage.outputs}
 
 
