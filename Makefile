@@ -10,7 +10,8 @@ RUNTIME := $(VENV)/.installed
 TOOLS := $(VENV)/.installed-$(EXTRAS)
 PIPELINE = $(BIN)/mlstm $(if $(CONFIG),run "$(CONFIG)",demo) $(ARGS)
 
-.PHONY: run test lint bench help setup
+TARGETS := run test lint bench help setup
+.PHONY: $(TARGETS)
 
 run: $(RUNTIME) ## Run the demo, or the pipeline of CONFIG=file
 	@$(PIPELINE)
@@ -38,8 +39,9 @@ help: ## List the targets
 	@test ! -f $(RUNTIME) || { echo; $(BIN)/mlstm stages; }
 
 # Any other target is a stage, so the list of stages stands in the code alone.
-.DEFAULT:
-	@$(MAKE) --no-print-directory setup
+STAGES := $(filter-out $(TARGETS) $(VENV)/%,$(MAKECMDGOALS))
+.PHONY: $(STAGES)
+$(STAGES): $(RUNTIME)
 	@$(PIPELINE) --until $@
 
 $(BIN)/pip:

@@ -48,6 +48,12 @@ class TradingCalendar:
         self._require_known(pd.DatetimeIndex([first, last]))
         return days[days.searchsorted(first) : days.searchsorted(last, side="right")]
 
+    def opens_at(self, session: pd.Timestamp) -> datetime:
+        """The moment at which a trading day opens, in exchange time."""
+        schedule = _schedule(self.exchange)
+        opens: datetime = schedule.opens[schedule.days.get_loc(session)].to_pydatetime()
+        return opens.astimezone(self.timezone)
+
     def last_closed(self, moment: datetime) -> pd.Timestamp:
         """The latest trading day that has closed at ``moment``; the close itself counts."""
         instant = self._local(pd.Series([moment]))

@@ -19,8 +19,6 @@ def collect(
     """Store what is new from the configured feeds, Nikkei and J-Quants."""
     from flows import collect as collecting
     from flows.cli.terminal import say
-    from flows.pipeline.build import Build
-    from flows.pipeline.publishing import publish
     from flows.progress import stage_progress
     from flows.workfolder.folder import WorkFolder
 
@@ -29,10 +27,9 @@ def collect(
         raise UserError(f"{config} names no source. Add [feeds], [nikkei] or [jquants].")
     folder = WorkFolder(settings.workdir)
     work = collecting.parse_again if reparse else collecting.collect
-    with folder.locked("collect"):
-        with stage_progress("collect") as progress:
-            added = work(settings, folder.record, progress)
-        publish(Build(settings))
+    # The snapshot stays: it is still true of the data that it was made from.
+    with folder.locked("collect"), stage_progress("collect") as progress:
+        added = work(settings, folder.record, progress)
     for table, rows in added.items():
         say(f"{rows:,} rows added to {folder.record.folder / table}")
     say("`mlstm run` or `mlstm nightly` will use them." if added else "Nothing was new.")

@@ -1,5 +1,7 @@
 """`mlstm nightly` and `mlstm serve`."""
 
+import signal
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,15 +28,20 @@ def nightly(
     from flows.cli.terminal import say
     from flows.config.moments import exchange_timezone, parse_moment
     from flows.nightly.run import run_nightly
+    from flows.nightly.webhook import failure_notified
 
-    settings = load(config, overrides, as_of)
-    first = parse_moment(since, exchange_timezone(settings.exchange)).date() if since else None
-    nights = run_nightly(settings, since=first, refit=refit)
-    if not nights:
-        say("The record already holds this night and later ones. Nothing was changed.")
-        return
-    say(f"Watch list for {nights[-1].day:%F}, as of {nights[-1].as_of:%F %R}")
-    _print_watch_list(settings)
+    # A service manager stops a run with this signal, and the webhook should hear of it.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("The run was told to stop."))
+    with failure_notified():
+        settings = load(config, overrides, as_of)
+        first = parse_moment(since, exchange_timezone(settings.exchange)).date() if since else None
+    done = run_nightly(settings, since=first, refit=refit)
+    if done.is_backfill:
+        say(f"Earlier nights added to the signals: {len(done.nights)}.")
+        say("The record holds a later night, whose watch list and tables stand.")
+    else:
+        say(f"Watch list for {done.nights[-1].day:%F}, as of {done.nights[-1].as_of:%F %R}")
+        _print_watch_list(settings)
     print_places(settings)
 
 
@@ -53,18 +60,19 @@ def _print_watch_list(config: "Config") -> None:
 
     rows = published_rows(WorkFolder(config.workdir).latest, WATCH_LIST)
     if not rows:
-        say("No stock has news for that day yet.")
+        say("No stock has news for that day yet. An article with no time counts from midnight on.")
         return
     labels = topic_labels(config)
     say("It forecasts abnormal trading, in standard deviations, and not the price's direction.")
     print_table(
-        ["Stock", "Expected (95% interval)", "Topic", "Articles", "Headline"],
+        ["Stock", "Expected (95% interval)", "Topic", "Articles", "Prices to", "Headline"],
         [
             (
                 f"{row['ticker']} {row['name'] or ''}",
                 "{expected_response:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row),
                 f"{row['top_topic']} {labels.get(row['top_topic'], '')}",
                 row["n_articles"],
+                f"{row['priced_through']:%F}" if row["priced_through"] else "none",
                 row["headlines"][0],
             )
             for row in rows[:LISTED_STOCKS]

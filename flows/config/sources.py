@@ -1,10 +1,11 @@
 """The outside sources. Each is contacted only if its section is in the config."""
 
+import re
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, field_validator
 
 from flows.config.base import Section
 from preprocessing.errors import InputError
@@ -37,7 +38,14 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str | int) else value
 
 
-Address = Annotated[str, AfterValidator(_web_address)]
+def _without_query(url: str) -> str:
+    """The address as the manifest shows it, since a feed's query may hold a token."""
+    return re.sub(r"\?.*", "?…", url)
+
+
+Address = Annotated[
+    str, AfterValidator(_web_address), PlainSerializer(_without_query, when_used="json")
+]
 Addresses = Annotated[tuple[Address, ...], BeforeValidator(_listed)]
 BaseAddress = Annotated[Address, AfterValidator(lambda url: url.rstrip("/"))]
 Ticker = Annotated[str, BeforeValidator(_ticker)]

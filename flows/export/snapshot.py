@@ -24,8 +24,8 @@ def current_results(config: Config) -> Results:
 def _require_same_settings(config: Config, manifest: Manifest) -> None:
     ignored = {*OPERATIONAL, "report"} | (set() if config.as_of else {"as_of"})
     # Validating fills in the defaults of settings that are newer than the snapshot.
-    used = Config.model_validate(manifest.config).model_dump(exclude=ignored)
-    wanted = config.model_dump(exclude=ignored)
+    used = Config.model_validate(manifest.config).model_dump(mode="json", exclude=ignored)
+    wanted = config.model_dump(mode="json", exclude=ignored)
     if changed := [key for key in wanted if wanted[key] != used[key]]:
         raise UserError(
             f"{config.workdir} holds a nightly run with other settings: {', '.join(changed)}. "

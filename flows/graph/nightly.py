@@ -12,13 +12,20 @@ _FORECAST = {
     "top_topic": INTEGER,
     "n_articles": INTEGER,
     "headlines": TEXTS,
+    "priced_through": DAY,
 }
 
 SIGNALS = Table(
     "signals",
     _SIGNAL_KEY
     | _FORECAST
-    | {"article_ids": TEXTS, "articles_hash": TEXT, "mode": TEXT, "refit_as_of": INSTANT},
+    | {
+        "article_ids": TEXTS,
+        "articles_hash": TEXT,
+        "mode": TEXT,
+        "refit_as_of": INSTANT,
+        "n_topics": INTEGER,
+    },
 )
 SIGNAL_TOPICS = Table("signal_topics", _SIGNAL_KEY | {"topic": INTEGER, "share": REAL})
 NIGHTS = Table(
@@ -29,6 +36,7 @@ NIGHTS = Table(
         "mode": TEXT,
         "refit_as_of": INSTANT,
         "refit_reason": TEXT,
+        "n_topics": INTEGER,
         "n_signals": INTEGER,
     },
 )

@@ -11,6 +11,7 @@ from flows.config.loading import load_config
 from flows.errors import UserError
 from flows.log import start_log
 from flows.nightly.run import run_nightly
+from flows.nightly.webhook import failure_notified
 from flows.progress import log
 
 
@@ -18,10 +19,11 @@ from flows.progress import log
 def scheduled_night(config: str, overrides: list[str], as_of: str | None, folder: str) -> None:
     """Prefect stores these parameters in the clear. No setting is a secret."""
     start_log()
-    with chdir(folder):  # Paths in overrides start where `mlstm serve` was started.
-        settings = load_config(config, overrides, as_of)
     try:
-        nights = run_nightly(settings)
+        # Paths in overrides start where `mlstm serve` was started.
+        with failure_notified(), chdir(folder):
+            settings = load_config(config, overrides, as_of)
+        nights = run_nightly(settings).nights
     except Exception as error:
         log.error("Error: %s", error)
         raise

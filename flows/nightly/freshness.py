@@ -1,6 +1,6 @@
 """Refusing to forecast from data that has not arrived."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import pandas as pd
 
@@ -44,6 +44,11 @@ def require_prices(
             f"Prices are late: the last whole day of the {name} is {last_whole:%Y-%m-%d}, but "
             f"{due:%Y-%m-%d} has closed. Bring them up to date, or run with an earlier --as-of."
         )
+
+
+def require_open_corpus(end: date | None, as_of: datetime) -> None:
+    if end and end < as_of.date():
+        raise UserError(f"corpus.end is {end}, so tonight's news would be dropped. Remove it.")
 
 
 def require_news(

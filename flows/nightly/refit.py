@@ -16,6 +16,7 @@ from flows.graph.catalog import STAGES, stage_named
 from flows.graph.declaration import Artifact, Stage
 from flows.graph.inputs import INDEX, NEWS, NEWS_VERSIONS, PRICES
 from flows.graph.text import TOKENS
+from flows.nightly.digests import digest
 from flows.pipeline.build import Build, own_recipe
 from flows.pipeline.run import usual_stages
 from flows.stages.interface import Inputs
@@ -28,6 +29,7 @@ RENEWED = tuple(map(stage_named, ("industries", "effects", "watch_list", "report
 """Stages that run each night on the updated corpus and model."""
 
 _DESCRIPTION = "refit.json"
+_FILE_KEYS = ("file", "files", "index")
 _NOT_KEPT = (NEWS, NEWS_VERSIONS, PRICES, INDEX, TOKENS)
 
 
@@ -115,5 +117,12 @@ def _kept(stages: Iterable[Stage]) -> list[Artifact]:
 def _basis(config: Config) -> dict[str, str]:
     """What each stage of a refit depends on, apart from the data."""
     timeless = config.model_copy(update={"as_of": None})
-    stages = (stage for stage in refit_stages(config) if stage not in READERS)
-    return {stage.name: own_recipe(stage, timeless).key for stage in stages}
+    basis = {}
+    for stage in refit_stages(config):
+        if stage in READERS:  # Their files change every night; how they are read does not.
+            reading = getattr(config, stage.name).model_dump(mode="json")
+            sources = {key: bool(reading[key]) for key in _FILE_KEYS if key in reading}
+            basis[stage.name] = digest([reading | sources])
+        else:
+            basis[stage.name] = own_recipe(stage, timeless).key
+    return basis

@@ -14,6 +14,7 @@ from flows.graph.text import ARTICLES, COVERAGE
 from flows.nightly.digests import digest
 from flows.nightly.nights import Night
 from flows.nightly.update import Update
+from flows.progress import log
 from flows.stages.interface import Inputs
 from flows.stages.matrices import read_counts
 from flows.stages.watch_list import standing_signals
@@ -21,6 +22,7 @@ from market.calendar import TradingCalendar
 
 MAX_HEADLINES = 20
 """Stored for a stock and night. `article_ids` names every article."""
+_IDENTITY = ["articles_hash", "n_topics"]
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,17 @@ def new_signals(
         {"n_articles": 0, "articles_hash": digest([])}
     )
     before = standing.reindex(signals.index)
-    changed = (signals["articles_hash"] != before["articles_hash"]) & (
-        before["as_of"] != night.as_of
-    )
+    # Under another number of topics, the standing row's topic means nothing.
+    signals["n_topics"] = len(update.fit.topic_word)
+    changed = (signals[_IDENTITY] != before[_IDENTITY]).any(axis=1)
+    taken = changed & (before["as_of"] == night.as_of)
+    if taken.any():
+        log.warning(
+            "The articles of %s changed, but their signals at this cut-off are final. "
+            "Run with a later one.",
+            ", ".join(signals.index[taken]),
+        )
+    changed &= ~taken
     return NewRows(
         signals[changed].rename_axis("ticker").reset_index(),
         topics[topics["ticker"].isin(signals.index[changed])],
@@ -95,4 +105,5 @@ def _forecast(
     )
     mean_shares = pd.DataFrame(shares[tagged.index]).groupby(tagged["ticker"].to_numpy()).mean()
     topics = mean_shares.stack().rename_axis(["ticker", "topic"]).reset_index(name="share")
-    return forecast.join(described), topics
+    priced_through = update.responses.groupby("ticker")["date"].max().rename("priced_through")
+    return forecast.join(described).join(priced_through), topics

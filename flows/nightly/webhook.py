@@ -2,15 +2,29 @@
 
 import html
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 import requests
 
+from flows.errors import EXPLAINED_ERRORS
 from flows.progress import log
 
 WEBHOOK_VARIABLE = "MLSTM_WEBHOOK_URL"
 """The address is itself a secret, so it comes from the environment and is never logged."""
 TIMEOUT_SECONDS = 10
+
+
+@contextmanager
+def failure_notified() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # The text of an unforeseen error could hold anything, so only its kind leaves the machine.
+        is_worded = isinstance(error, (*EXPLAINED_ERRORS, OSError, SystemExit))
+        notify("failure", str(error) if is_worded else type(error).__name__)
+        raise
 
 
 def notify(status: Literal["success", "failure"], message: str, **facts: object) -> None:

@@ -53,9 +53,9 @@ class Build:
         }
         for artifact in stage.reads_record:
             parts = self._record.parts(artifact)
-            # Parts never change, so their names and sizes tell one record from another.
+            # Parts never change once committed, but the last may belong to a run that failed.
             size = sum(part.stat().st_size for part in parts)
-            inputs[f"record/{artifact.name}"] = f"{len(parts)} parts, {size} bytes"
+            inputs[f"record/{artifact.name}"] = f"{len(parts)} {size} {self._last_part(artifact)}"
         return own_recipe(stage, self.config).model_copy(update={"inputs": inputs})
 
     def paths(self, artifacts: Iterable[Artifact]) -> dict[Artifact, Path]:
@@ -73,7 +73,8 @@ class Build:
                 self.look_up(parent)
         if stage in self.results or stage in self._forced or self.waiting_for(stage):
             return stage in self.results
-        if result := self.folder.cache.find(stage.name, self.recipe(stage)):
+        result = self.folder.cache.find(stage.name, self.recipe(stage))
+        if result and self._agrees_with_record(stage, result.receipt):
             self.results[stage] = result
         return stage in self.results
 
@@ -114,6 +115,18 @@ class Build:
             return "no result in the cache"
         return _difference(last.receipt.recipe, self.recipe(stage)) or "output missing or damaged"
 
+    def _last_part(self, artifact: Artifact) -> str:
+        return "".join(map(sha256, self._record.parts(artifact)[-1:]))
+
+    def _agrees_with_record(self, stage: Stage, receipt: Receipt) -> bool:
+        """Whether what the stage remembers is in the record, or was made from it as it stands."""
+        return all(
+            receipt.consulted.get(artifact.name) == self._last_part(artifact)
+            or receipt.outputs[artifact.filename].sha256
+            in map(sha256, reversed(self._record.parts(artifact)))
+            for artifact in stage.remembers
+        )
+
     def _execute(self, stage: Stage) -> Result:
         from flows.pipeline.execution import execute
 
@@ -128,7 +141,8 @@ class Build:
             if change := _difference(recipe, self.recipe(stage)):
                 raise UserError(f"While {stage.name} ran, {change}. Run again once it is whole.")
             seconds = round(time.perf_counter() - started, 3)
-            receipt = Receipt(recipe=recipe, outputs=outputs, seconds=seconds)
+            consulted = {item.name: self._last_part(item) for item in stage.remembers}
+            receipt = Receipt(recipe=recipe, outputs=outputs, seconds=seconds, consulted=consulted)
             result = self.folder.cache.store(stage.name, scratch, receipt)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)

@@ -16,7 +16,7 @@ _ROOT = Path(__file__).parents[2]
 _PACKAGES = ("flows", "market", "mlstm_core", "preprocessing")
 # Declarations reach every area through the config, so following them would tie all stages together.
 _NOT_FOLLOWED = ("flows.config.root", "flows.graph")
-_NO_EFFECT_ON_RESULTS = ("mlstm", "prefect", "torch")
+_NO_EFFECT_ON_RESULTS = ("mlstm", "prefect")
 
 
 @cache

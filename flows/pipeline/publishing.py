@@ -65,11 +65,25 @@ def write_snapshot(build: Build, commit: Commit) -> None:
     for stage, result in build.results.items():
         for filename in _published(stage):
             shutil.copyfile(result.folder / filename, commit.snapshot / filename)
-    if commit.parts(NIGHTS):
-        for table in POINT_IN_TIME:
-            whole = parquet.read(table, commit.parts(table))
-            parquet.write(table, commit.snapshot / table.filename, whole)
+    _write_signals(commit)
     _write_manifest(build.config, build.results, commit.snapshot)
+
+
+def renew_signals(old_snapshot: Path, commit: Commit) -> None:
+    """The old snapshot as it is, but for the signals."""
+    if old_snapshot.is_dir():
+        shutil.copytree(old_snapshot, commit.snapshot, dirs_exist_ok=True)
+    renewed = {path.name: sha256(path) for path in _write_signals(commit)}
+    if manifest := read_manifest(commit.snapshot):
+        manifest.model_copy(update={"files": manifest.files | renewed}).write(commit.snapshot)
+
+
+def _write_signals(commit: Commit) -> list[Path]:
+    tables = POINT_IN_TIME if commit.parts(NIGHTS) else ()
+    for table in tables:
+        whole = parquet.read(table, commit.parts(table))
+        parquet.write(table, commit.snapshot / table.filename, whole)
+    return [commit.snapshot / table.filename for table in tables]
 
 
 def _write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: Path) -> None:

@@ -40,6 +40,8 @@ class Receipt(BaseModel, frozen=True):
     recipe: Recipe
     outputs: dict[str, Output]
     seconds: float
+    consulted: dict[str, str] = {}
+    """The hash of the record's last part of each artifact that the stage remembers."""
 
 
 @dataclass(frozen=True)

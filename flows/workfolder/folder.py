@@ -82,10 +82,10 @@ class WorkFolder:
             move_durably(pending, self.root / ".committed")
         finally:
             shutil.rmtree(pending, ignore_errors=True)
+            self.cache.prune(storage.keep_cached)
         self._finish_commit()
         for old in self._snapshots()[: -storage.keep_runs]:
             shutil.rmtree(old)
-        self.cache.prune(storage.keep_cached)
 
     def _snapshots(self) -> list[Path]:
         return sorted((self.root / "runs").glob(SNAPSHOT_NAMES))

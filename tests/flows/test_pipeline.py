@@ -63,6 +63,14 @@ def test_the_number_of_topics_reruns_only_fit_and_what_follows(desk):
     assert desk.table("topics")["topic"].max() == 5
 
 
+def test_a_cached_fit_that_the_record_never_saw_is_numbered_anew(desk, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("flows.pipeline.run.publish", lambda build: None)
+        desk.run("model.seed=1", until="fit")
+    desk.run("model.seed=2", until="fit")
+    assert desk.run("model.seed=1", until="fit") == {"fit"}
+
+
 def test_an_edited_input_is_noticed(desk):
     desk.edit("prices", lambda prices: prices.drop(index=500))
     assert stale(desk)["prices"] == "file prices.parquet changed"
@@ -132,7 +140,7 @@ def without_tickers_in_common(desk):
         (without_tickers_in_common, [], "no ticker in common"),
         (None, ["--set", "model.topcs=3"], "Did you mean 'topics'?"),
         (None, ["--set", "corpus.min_words=5000"], "No article is left"),
-        (None, ["--set", "model.topics=900"], "Lower model.topics"),
+        (None, ["--set", "model.topics=900"], "model.topics asks for 900 topics"),
         (None, ["--until", "fitt"], "Did you mean 'fit'?"),
     ],
 )

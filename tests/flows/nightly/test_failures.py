@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from flows.errors import UserError
 from flows.nightly.freshness import JustLateError, LateDataError, require_prices
 from market.calendar import TradingCalendar
 from tests.flows.nightly.conftest import FIRST_NIGHT
@@ -111,3 +112,26 @@ def test_disk_use_is_bounded_by_the_settings(desk):
     assert len(list((desk.work / "runs").iterdir())) == 1
     assert len(list((desk.work / "cache" / "news").glob("[!.]*"))) == 1
     assert len(desk.table("nights")) == 3
+
+
+def test_a_failed_run_leaves_no_watch_list_behind_in_the_cache(desk, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("flows.nightly.steps.write_snapshot", None)
+        with pytest.raises(TypeError):
+            desk.nightly(NIGHT)
+    factor = 1 + (desk.read("index")["date"].astype(str) == "2024-12-11")
+    desk.edit("index", lambda index: index.assign(trading_value=index["trading_value"] * factor))
+    desk.nightly(NIGHT)
+    listed = desk.table("watch_list")[["as_of", "ticker", "expected_response"]]
+    assert len(listed.merge(desk.table("signals"))) == len(listed) > 0
+
+
+def test_the_webhook_hears_of_a_broken_config(desk, webhook):
+    run = subprocess.run(desk.command("nightly", "--set", "model.topcs=3"), capture_output=True)
+    assert run.returncode == 1
+    assert "topcs" in webhook[0]["message"]
+
+
+def test_a_corpus_that_has_ended_is_refused(desk):
+    with pytest.raises(UserError, match="tonight's news would be dropped"):
+        desk.nightly(NIGHT, "corpus.end=2024-12-01")

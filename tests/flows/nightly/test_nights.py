@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from flows.config.moments import parse_moment
-from flows.nightly.nights import Night, nights_to_do
+from flows.nightly.nights import Night, agenda
 from market.calendar import TradingCalendar
 
 TOKYO = TradingCalendar("XTKS")
@@ -12,6 +12,12 @@ TOKYO = TradingCalendar("XTKS")
 
 def night(when):
     return Night.at(parse_moment(f"2024-{when}", TOKYO.timezone), "as_of", TOKYO)
+
+
+def to_do(recorded, as_of, since, now):
+    known = [night(when) for when in recorded]
+    record = pd.DataFrame({"as_of": [n.as_of for n in known], "date": [n.day for n in known]})
+    return agenda(as_of, since, record, TOKYO, now=now).nights
 
 
 @pytest.mark.parametrize(
@@ -30,8 +36,14 @@ def night(when):
     ],
 )
 def test_nights_to_do(recorded, tonight, since, expected):
-    known = [night(when) for when in recorded]
-    record = pd.DataFrame({"as_of": [n.as_of for n in known], "date": [n.day for n in known]})
-    nights = nights_to_do(night(tonight), record, since, TOKYO)
+    nights = to_do(recorded, night(tonight).as_of, since, now=night("12-31").as_of)
     assert [f"{n.as_of:%m-%d %H:%M}" for n in nights] == expected
     assert all(n.mode == "replayed" for n in nights[:-1])
+
+
+@pytest.mark.parametrize("typed_at", ["11-07 10:00", "11-07 16:00", "11-08 03:00"])
+@pytest.mark.parametrize("as_of", [None, night("12-31").as_of])
+def test_by_the_clock_missed_nights_end_at_the_open_whenever_the_command_is_typed(typed_at, as_of):
+    *missed, tonight = to_do(["11-01 18:00"], as_of, None, now=night(typed_at).as_of)
+    assert [f"{n.as_of:%m-%d %H:%M}" for n in missed] == ["11-06 08:59", "11-07 08:59"]
+    assert (tonight.as_of, tonight.mode) == (night(typed_at).as_of, "live")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from flows.errors import UserError
 from tests.flows.desk import Desk, tokyo
 from tests.flows.nightly.conftest import FIRST_NIGHT
 
@@ -59,7 +60,7 @@ def test_later_rows_in_the_files_change_no_table(after_first_night, tmp_path):
 
 
 def test_missed_nights_are_caught_up_as_they_would_have_run(after_a_week, desk):
-    nights = desk.nightly(WEEK[-1])
+    nights = desk.nightly(WEEK[-1]).nights
     assert [night.mode for night in nights] == ["replayed"] * 3 + ["as_of"]
     assert desk.differences(after_a_week) == ["nights.parquet", "signals.parquet"]
     caught_up, live = (d.table("signals").drop(columns="mode") for d in (desk, after_a_week))
@@ -117,9 +118,10 @@ def test_running_a_night_twice_adds_nothing_even_without_the_cache(after_first_n
 def test_a_stock_gets_a_new_row_only_when_its_articles_change(desk, caplog):
     desk.cut_files(FIRST_NIGHT)
     before = desk.table("signals")
-    gains, loses = before["ticker"][:2]
+    loses = before["ticker"][0]
+    gains = min(set(desk.table("stocks")["ticker"]) - set(before["ticker"]))
     add_article(desk, "2024-12-10 07:00", gains)
-    desk.edit("news", lambda news: news[~news["article_id"].isin(before["article_ids"][1])])
+    desk.edit("news", lambda news: news[~news["article_id"].isin(before["article_ids"][0])])
     with caplog.at_level(logging.INFO, "mlstm"):
         desk.nightly("2024-12-10 08:00")
 
@@ -127,8 +129,8 @@ def test_a_stock_gets_a_new_row_only_when_its_articles_change(desk, caplog):
     signals = desk.table("signals")
     assert_frame_equal(signals.head(len(before)), before, check_dtype=False)
     added = signals.iloc[len(before) :].set_index("ticker")["n_articles"]
-    assert added.to_dict() == {gains: before["n_articles"][0] + 1, loses: 0}
-    assert set(desk.table("watch_list")["ticker"]) == set(before["ticker"]) - {loses}
+    assert added.to_dict() == {gains: 1, loses: 0}
+    assert set(desk.table("watch_list")["ticker"]) == {*before["ticker"], gains} - {loses}
 
 
 def test_a_replay_sees_a_revised_article_as_it_stood_that_night(desk):
@@ -156,3 +158,43 @@ def test_a_plain_run_keeps_the_signals_and_drops_the_watch_list(desk):
     desk.run(until="corpus")
     assert_frame_equal(desk.table("signals"), signals)
     assert "watch_list.parquet" not in desk.tables()
+
+
+def test_history_replayed_into_a_used_folder_leaves_its_model_alone(desk):
+    desk.nightly(WEEK[0], since=date(2024, 12, 5))
+    nights = desk.table("nights").sort_values("as_of")
+    assert list(nights["refit_as_of"].dt.day) == [5, 5, 9, 9]
+    assert len(list((desk.work / "record/model").iterdir())) == 1
+
+
+def test_a_past_night_adds_its_signals_and_rolls_nothing_back(after_first_night, desk):
+    assert desk.nightly("2024-11-20 18:00").is_backfill
+    changed = ["nights.parquet", "signal_topics.parquet", "signals.parquet"]
+    assert desk.differences(after_first_night) == changed
+    assert desk.nightly("2024-11-20 18:00").nights == []
+    desk.nightly(WEEK[0])
+    assert desk.table("nights")["refit_as_of"].iloc[-1] == tokyo(FIRST_NIGHT)
+
+
+def test_another_number_of_topics_renews_the_watch_list(desk):
+    with pytest.raises(UserError, match="are final, and have 6 topics"):
+        desk.nightly(FIRST_NIGHT, "model.topics=2")
+    desk.nightly("2024-12-09 18:01", "model.topics=2")
+    assert set(desk.table("watch_list")["top_topic"]) <= {0, 1}
+
+
+def test_reading_the_news_otherwise_brings_a_refit(desk):
+    desk.nightly(WEEK[0], "news.columns={body=''}")
+    assert "news" in desk.table("nights")["refit_reason"].iloc[-1]
+
+
+def test_a_signal_says_how_recent_its_stocks_prices_are(desk):
+    ticker = desk.table("stocks")["ticker"][0]
+    desk.edit(
+        "prices", lambda p: p[(p.ticker != ticker) | (pd.to_datetime(p.date) <= "2024-11-29")]
+    )
+    add_article(desk, "2024-12-10 17:00", ticker)
+    desk.nightly(WEEK[0])
+    through = desk.table("watch_list").set_index("ticker")["priced_through"]
+    assert through.pop(ticker) == pd.Timestamp("2024-11-29")
+    assert (through == "2024-12-10").all()
