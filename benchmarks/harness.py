@@ -35,6 +35,9 @@ class Cost:
     megabytes: float
     """Peak resident memory of the process and all its children together."""
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes / 1000:.1f} GB"
+
 
 def command_cost(*command: str | Path) -> Cost:
     """Run a command from the project's root, and measure it."""

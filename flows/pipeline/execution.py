@@ -35,7 +35,7 @@ def _cluster(stage: Stage, config: Config) -> AbstractContextManager[Cluster | N
         return nullcontext()
     if not find_spec("prefect_dask"):
         raise UserError(
-            "[dask] needs an extra: pip install 'mlstm[dask]'. "
+            "[dask] needs an extra. In mlstm's folder, run: pip install '.[dask]'. "
             "Or remove the section to run on this machine."
         )
     prepare_environment()  # The next line imports Prefect.

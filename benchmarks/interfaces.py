@@ -1,0 +1,117 @@
+"""The same work through each interface, on simulated markets of two sizes."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import requests
+
+from benchmarks.harness import ROOT, command_cost, mlstm_cost, publish, timed
+from benchmarks.nights import LAST_NIGHTS, night
+from benchmarks.scale import TOPICS, warm_up, write_market
+from flows import load_config, run_nightly, run_pipeline
+from flows.demo import DEMO_SIZE, PAPER_SIZE, DemoSize
+from flows.workfolder.manifest import read_manifest
+
+FRESH_SEED = 2027
+MARKETS = {
+    "6,000 articles": (replace(DEMO_SIZE, seed=FRESH_SEED), 12),
+    "paper size": (replace(PAPER_SIZE, seed=FRESH_SEED), TOPICS),
+}
+OPTIONAL_STAGES = ("dynamics", "tracking", "headlines", "clusters")
+NO_PREFECT = ["prefect.enabled=false"]
+
+
+def run_seconds(config: Path) -> dict[tuple[str, str], float]:
+    def cold(seconds: float) -> float:
+        shutil.rmtree(config.parent / "work")
+        return seconds
+
+    make = ["make", "--silent", "run", f"CONFIG={config}"]
+    command_cost("make", "--silent", "setup")
+    return {
+        ("run", "library, no Prefect"): cold(
+            timed(lambda: run_pipeline(load_config(config, NO_PREFECT)))[1]
+        ),
+        ("run", "command"): cold(mlstm_cost("run", config).seconds),
+        ("run", "make"): command_cost(*make).seconds,
+    }
+
+
+def feature_seconds(config: Path) -> dict[tuple[str, str], float]:
+    """What follows a finished run."""
+    commands = ("status", "topics", "export", "select-k", "evaluate")
+    found = {(name, "command"): mlstm_cost(name, config).seconds for name in commands}
+    mlstm_cost("run", config, *(f"--set={stage}={{}}" for stage in OPTIONAL_STAGES))
+    manifest = read_manifest(config.parent / "work" / "latest")
+    assert manifest
+    return found | {(name, "stage"): manifest.stages[name].seconds for name in OPTIONAL_STAGES}
+
+
+def night_seconds(config: Path) -> dict[tuple[str, str], float]:
+    refit, by_library, by_command, served = LAST_NIGHTS[-4:]
+    run_nightly(load_config(config, NO_PREFECT, refit))
+    return {
+        ("a night", "library, no Prefect"): timed(
+            lambda: run_nightly(load_config(config, NO_PREFECT, by_library))
+        )[1],
+        ("a night", "command"): night(config, by_command).seconds,
+        ("a night", "served flow"): served_seconds(config, str(served)),
+    }
+
+
+def served_seconds(config: Path, as_of: str) -> float:
+    """From the start of a served run's process to the end of its flow."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+
+    def call(path: str) -> list[dict] | dict:
+        return requests.post(f"http://127.0.0.1:{port}/api/{path}", json={}, timeout=60).json()
+
+    settings = [f"--set=prefect.port={port}", "--set=nightly.schedule=0 0 29 2 *"]
+    command = [sys.executable, "-m", "flows", "serve", config, "--as-of", as_of, *settings]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as serving:
+        try:
+            assert any("Running nightly" in line for line in serving.stderr)
+            while not (deployments := call("deployments/filter")):
+                time.sleep(0.2)
+            run_id = call(f"deployments/{deployments[0]['id']}/create_flow_run")["id"]
+
+            def wait_while(*states: str) -> str:
+                url = f"http://127.0.0.1:{port}/api/flow_runs/{run_id}"
+                while (state := requests.get(url, timeout=60).json()["state_type"]) in states:
+                    time.sleep(0.2)
+                return state
+
+            wait_while("SCHEDULED")
+            state, seconds = timed(lambda: wait_while("PENDING", "RUNNING"))
+        finally:
+            serving.terminate()
+            serving.communicate()
+    assert state == "COMPLETED"
+    return seconds
+
+
+def all_seconds(size: DemoSize, topics: int) -> dict[tuple[str, str], float]:
+    with TemporaryDirectory() as folder:
+        config = write_market(Path(folder), size, topics)
+        return run_seconds(config) | feature_seconds(config) | night_seconds(config)
+
+
+def main() -> None:
+    warm_up()
+    rows: dict[tuple[str, str], dict[str, str]] = {}
+    for title, (size, topics) in MARKETS.items():
+        for (work, interface), seconds in all_seconds(size, topics).items():
+            row = rows.setdefault((work, interface), {"work": work, "through": interface})
+            row[f"{title} (s)"] = f"{seconds:.1f}"
+    publish("interfaces", list(rows.values()))
+
+
+if __name__ == "__main__":
+    main()
