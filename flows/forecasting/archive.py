@@ -61,7 +61,7 @@ class Archive:
     def read(
         cls,
         inputs: Inputs,
-        first_priced: pd.Series,
+        responses: pd.DataFrame,
         dictionary_day: pd.Timestamp,
         calendar: TradingCalendar,
         language: str,
@@ -79,6 +79,7 @@ class Archive:
         analyser = build_analyser(language, text, companies, entries)
 
         news = date_articles(news.assign(reason=None), calendar, corpus)
+        first_priced = responses.groupby("ticker")["date"].min()
         untagged = news["tickers"].map(len) == 0
         wanted = keep_stocks(news, first_priced.index)["reason"].isna() | untagged
         wanted_ids = news.loc[wanted & (news["reason"] != OUTSIDE_DATES), "article_id"]

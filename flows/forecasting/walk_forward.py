@@ -12,7 +12,7 @@ from market.calendar import TradingCalendar
 from market.forecast.features import Evidence
 from market.forecast.folds import Fold
 from market.forecast.model import ForecastModel
-from market.forecast.targets import RESPONSE, TARGETS, Target
+from market.forecast.targets import RESPONSE, TARGETS, Target, covered_days
 from mlstm_core.arrays import Floats
 
 CONTENDER, BASELINE = "mlstm", "no_text"
@@ -67,18 +67,17 @@ class FoldTest:
         fit = estimator(model).fit(
             past.counts,
             axes.covariates(past.articles, stocks),
-            axes.responses(past.articles, self._known(RESPONSE), RESPONSE.column),
+            axes.responses(past.articles, self.known(RESPONSE), RESPONSE.column),
             n_groups=len(stocks),
         )
         return Shares(fit.transform(past.counts), fit.transform(later.counts))
 
     def predictions(self, methods: list[Method]) -> Iterator[pd.DataFrame]:
         """A block for each target and method."""
-        coverage = self.corpus.coverage
-        covered = pd.DatetimeIndex(coverage.loc[coverage["covered"], "date"])
+        covered = covered_days(self.corpus.coverage)
         tested = self.calendar.sessions(self.fold.start, self.fold.end)
         for target in TARGETS:
-            past, outcome = self._examples(target, self.corpus.past, self._known(target), covered)
+            past, outcome = self._examples(target, self.corpus.past, self.known(target), covered)
             later, actual = self._examples(target, self.corpus.later, self.responses, tested)
             for method in methods:
                 model = ForecastModel.fit(method.narrow(past, method.shares.past), outcome)
@@ -91,7 +90,7 @@ class FoldTest:
                     actual=actual,
                 )
 
-    def _known(self, target: Target) -> pd.DataFrame:
+    def known(self, target: Target) -> pd.DataFrame:
         """The responses whose value of `target` existed at the cut-off."""
         days = self.calendar.sessions(self.responses["date"].min(), self.fold.cut_off)
         return self.responses[self.responses["date"] <= days[-1 - target.delay]]

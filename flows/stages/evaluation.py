@@ -19,7 +19,7 @@ from flows.stages.interface import Inputs, Outputs, Progress
 from market.calendar import TradingCalendar
 from market.forecast.folds import Fold, plan_folds
 from market.forecast.scoring import score
-from market.forecast.targets import TARGETS
+from market.forecast.targets import TARGETS, covered_days
 
 
 def run(
@@ -36,14 +36,9 @@ def run(
 ) -> Outputs:
     calendar, companies = TradingCalendar(exchange), inputs.read(COMPANIES)
     responses = inputs.read(RESPONSES, ["ticker", "date", *(target.column for target in TARGETS)])
-    coverage = inputs.read(COVERAGE)
-    usable = coverage["covered"] & coverage["date"].isin(responses["date"])
-    folds = plan_folds(
-        pd.DatetimeIndex(coverage.loc[usable, "date"]), evaluation.folds, evaluation.start
-    )
-    first_priced = responses.groupby("ticker")["date"].min()
+    folds = planned_folds(inputs.read(COVERAGE), responses, evaluation)
     archive = Archive.read(
-        inputs, first_priced, folds[0].cut_off, calendar, language, text, corpus, progress
+        inputs, responses, folds[0].cut_off, calendar, language, text, corpus, progress
     )
 
     blocks: list[pd.DataFrame] = []
@@ -55,6 +50,16 @@ def run(
     predictions = pd.concat(blocks, ignore_index=True)
     yield PREDICTIONS, predictions
     yield EVALUATION, score(predictions, baseline=BASELINE, contender=CONTENDER)
+
+
+def planned_folds(
+    coverage: pd.DataFrame, responses: pd.DataFrame, evaluation: EvaluationSettings
+) -> list[Fold]:
+    """Over the days that both the news and the prices cover."""
+    days = covered_days(coverage)
+    return plan_folds(
+        days[days.isin(responses["date"].unique())], evaluation.folds, evaluation.start
+    )
 
 
 @contextmanager

@@ -24,7 +24,6 @@ MIN_ROWS = 50
 MIN_DAYS = 10
 MAX_ROWS = 100_000
 """Only the latest stock-days are learned from, which bounds time and memory."""
-COLUMNS = ["predicted", "lower", "upper"]
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class ForecastModel:
         late = np.isnan(evidence.history[:, 0])
         if late.any():
             forecast[late] = self.behind.predict(evidence.select(late).without_last_day())
-        return pd.DataFrame(forecast, columns=COLUMNS)
+        return pd.DataFrame(forecast, columns=["predicted", "lower", "upper"])
 
 
 def _scaled(features: Features, score: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Ridge regression beside controls, with the penalty chosen on held-out stretches of days."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from scipy import sparse
 
 from market.arrays import Floats, Integers
 
-Features = Floats | sparse.csr_array
+Matrix: TypeAlias = Floats | sparse.csr_array
 
 PENALTIES = np.logspace(-0.5, 6, 27)
 """For features whose rows have a length near 1."""
@@ -31,7 +32,7 @@ class Ridge:
     """(N,) the features' part of that."""
 
     @classmethod
-    def fit(cls, controls: Floats, features: Features, y: Floats, split: Integers) -> "Ridge":
+    def fit(cls, controls: Floats, features: Matrix, y: Floats, split: Integers) -> "Ridge":
         """Choose the penalty that predicts each `split` best from the others."""
         base, score = np.empty((2, len(y), len(PENALTIES)))
         for number in np.unique(split):
@@ -45,7 +46,7 @@ class Ridge:
             control_coefs[:, 0], coefs[:, 0], PENALTIES[best], held_out, score[:, best].copy()
         )
 
-    def predict(self, controls: Floats, features: Features) -> Floats:
+    def predict(self, controls: Floats, features: Matrix) -> Floats:
         return np.asarray(controls @ self.control_coef + features @ self.coef)
 
 
@@ -61,7 +62,7 @@ def fit_controls(controls: Floats, y: Floats) -> Floats:
 
 
 def ridge_path(
-    controls: Floats, features: Features, y: Floats, penalties: Floats
+    controls: Floats, features: Matrix, y: Floats, penalties: Floats
 ) -> tuple[Floats, Floats]:
     """The controls' and the features' coefficients, with a column for each penalty.
 

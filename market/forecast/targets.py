@@ -43,6 +43,10 @@ class Target:
         return Evidence(rows, history, counts, shares), actual[known]
 
 
+def covered_days(coverage: pd.DataFrame) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(coverage.loc[coverage["covered"], "date"])
+
+
 def _next_open(articles: pd.DataFrame, calendar: TradingCalendar) -> pd.Series:
     return calendar.next_open_day(articles["known_at"])
 

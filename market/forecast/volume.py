@@ -26,7 +26,7 @@ def recent_trading(
     (panel,) = to_panels(wanted, [ABNORMAL], days, tickers)
     padded = np.vstack([np.full((HISTORY, len(tickers)), np.nan), panel.to_numpy()])
     day = days.get_indexer(date)[:, None] + HISTORY - np.arange(1, HISTORY + 1)
-    return padded[day, tickers.get_indexer(ticker)[:, None]]
+    return np.asarray(padded[day, tickers.get_indexer(ticker)[:, None]])
 
 
 def observed(

@@ -12,7 +12,7 @@ from market.forecast.features import Evidence, centred
 from market.forecast.model import ForecastModel
 from market.forecast.ridge import fit_controls
 from market.forecast.rows import Rows
-from market.forecast.targets import NEXT_DAY
+from market.forecast.targets import NEXT_DAY, covered_days
 from market.forecast.volume import ABNORMAL, recent_trading, volume_features
 
 ORDINARY_DAYS = 10_000
@@ -91,7 +91,7 @@ def train(
     calendar: TradingCalendar,
 ) -> Forecaster:
     """Learn from each covered stock-day that had news before its open and has since closed."""
-    days = pd.DatetimeIndex(coverage.loc[coverage["covered"], "date"])
+    days = covered_days(coverage)
     model = ForecastModel.fit(
         *NEXT_DAY.examples(articles, counts, shares, responses, days, calendar)
     )

@@ -119,7 +119,7 @@ def test_a_fold_learns_from_the_corpus_of_a_run_at_its_cut_off(config_file, resu
     whole = run_pipeline(config, until="corpus").paths([NEWS, NEWS_VERSIONS, COMPANIES])
     archive = Archive.read(
         Inputs(whole),
-        results["responses"].groupby("ticker")["date"].min(),
+        results["responses"],
         day,
         TradingCalendar(config.exchange),
         config.language,
