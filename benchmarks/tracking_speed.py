@@ -1,5 +1,6 @@
 """The Topic Tracking Model on a purchase log: next month's items beside LDA's, and its speed."""
 
+import warnings
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from benchmarks.harness import publish, shared_data, timed
 from benchmarks.topic_data import word_lists
-from mlstm_core import TopicTrackingModel
+from mlstm_core import MLSTM, TopicTrackingModel
 from mlstm_core.diagnostics import top_columns
 
 K = 50
@@ -48,9 +49,10 @@ def read_log():
     )
 
 
-def tracked(log, month):
+def tracked(log, month, first_topics):
     past = log.month < month
-    fit, seconds = timed(lambda: MODEL.fit(log.invoices[past], log.month[past], log.customer[past]))
+    counts, period, entity = log.invoices[past], log.month[past], log.customer[past]
+    fit, seconds = timed(lambda: MODEL.fit(counts, period, entity, start=first_topics(counts)))
     return fit.forecast(), fit.topic_word[-1], seconds
 
 
@@ -103,12 +105,18 @@ def speed(log):
 
 
 def main():
+    warnings.filterwarnings("ignore", "The training result may differ")
     log = read_log()
-    tracked(log, 1)
+    tracked(log, 1, MLSTM(K, SEED).fit)
     methods = {
-        "TopicTrackingModel": tracked,
-        "LDA on all earlier months": partial(lda, n_months=np.inf),
-        "LDA on the last month": partial(lda, n_months=1),
+        "tracking, started from an MLSTM of the earlier months": partial(
+            tracked, first_topics=MLSTM(K, SEED).fit
+        ),
+        "tracking, started from the first month": partial(
+            tracked, first_topics=lambda counts: None
+        ),
+        "tomotopy LDA on all earlier months": partial(lda, n_months=np.inf),
+        "tomotopy LDA on the last month": partial(lda, n_months=1),
     }
     publish("tracking-accuracy", [accuracy(log, *method) for method in methods.items()])
     publish("tracking-speed", speed(log))

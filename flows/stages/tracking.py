@@ -20,13 +20,17 @@ from mlstm_core import MLSTMFit, TopicTrackingModel
 from mlstm_core.tracking.changes import Changes
 from mlstm_core.tracking.period import Period
 
+ANCHOR = 1.0
+"""Firm, since the report shows these topics under the names of the model's."""
+
 
 def run(inputs: Inputs, progress: Progress, *, tracking: TrackingSettings) -> Outputs:
     articles = inputs.read(ARTICLES, ["date", "tickers"])
     axes, start = Axes.from_table(inputs.read(MODEL_AXES)), MLSTMFit.load(inputs.path(MODEL))
     periods = Periods.of(articles["date"], tracking.period)
     doc, stock = axes.tags(articles).nonzero()
-    fit = TopicTrackingModel(len(start.topic_word), tracking.depth).fit(
+    model = TopicTrackingModel(len(start.topic_word), tracking.depth, anchor=ANCHOR)
+    fit = model.fit(
         read_counts(inputs)[doc], periods.number[doc], stock, start=start, progress=progress
     )
     for day, period in zip(periods.starts, fit.periods, strict=True):

@@ -13,6 +13,7 @@ from scipy import special
 
 from mlstm_core.arrays import Floats, Integers
 
+CROWD, LONG_RUN = 0, 1
 STANDING_SOURCES = 2
 MEMORY = 0.7
 """How much of the evidence on persistency passes from one period to the next."""
@@ -20,6 +21,8 @@ MAX_KEPT_DRAWS = 30.0
 """Draws were counted under the persistency of their time, so many would hold it there for good."""
 POOLING = 2.0
 """The shape of the gamma prior that draws each chain's persistency towards that of all."""
+MAX_CROWD_SHARE = 0.02
+"""Beside an anchored long run. The crowd includes the period's own words, and would displace it."""
 TINY = np.float32(1e-12)
 
 
@@ -53,14 +56,22 @@ class Chains:
     """(N, M) counts over all periods."""
     evidence: Evidence
     first_persistency: float
+    anchor: float
+    """The least persistency of the long run."""
 
     @classmethod
-    def begin(cls, totals: Floats, depth: int, first_persistency: float) -> "Chains":
+    def begin(
+        cls, totals: Floats, depth: int, first_persistency: float, anchor: float = 0.0
+    ) -> "Chains":
         n_chains, n_outcomes = totals.shape
         none = np.zeros((n_chains, STANDING_SOURCES + depth))
         recent = np.zeros((n_chains, depth, n_outcomes), np.float32)
         return cls(
-            recent, np.array(totals, np.float64, order="C"), Evidence(none, none), first_persistency
+            recent,
+            np.array(totals, np.float64, order="C"),
+            Evidence(none, none),
+            first_persistency,
+            anchor,
         )
 
     def widened(self, n_chains: int) -> "Chains":
@@ -71,20 +82,22 @@ class Chains:
             return np.concatenate([table, extra])
 
         evidence = Evidence(pad(self.evidence.draws), pad(self.evidence.exposure))
-        return Chains(pad(self.recent), pad(self.totals), evidence, self.first_persistency)
+        return replace(self, recent=pad(self.recent), totals=pad(self.totals), evidence=evidence)
 
     def prior(self, crowd: Floats, rows: Integers | None = None) -> "Prior":
         """What is expected of the chains `rows`, by default all, when the `crowd` does (M,)."""
         own = slice(None) if rows is None else rows
         totals = self.totals[own]
         sources = np.empty((len(totals), self.evidence.draws.shape[1], len(crowd)), np.float32)
-        sources[:, 0] = crowd
-        sources[:, 1] = totals / (totals.sum(axis=1, keepdims=True) + TINY)
+        sources[:, CROWD] = crowd
+        sources[:, LONG_RUN] = totals / (totals.sum(axis=1, keepdims=True) + TINY)
         sources[:, STANDING_SOURCES:] = self.recent[own]
         past = Evidence(self.evidence.draws[own], self.evidence.exposure[own])
         pooled = self.evidence.pooled(self.first_persistency)
-        present = sources.any(axis=2)
-        return Prior(sources, past.persistency(pooled) * present, past, self.first_persistency)
+        present = sources.any(axis=2).astype(np.float32)
+        return Prior(sources, present, past, self.first_persistency, self.anchor).under(
+            past.persistency(pooled)
+        )
 
     def advanced(self, rows: Integers, counts: Floats, prior: "Prior") -> "Chains":
         """After a period in which the chains `rows` saw `counts`. The others stand still."""
@@ -98,7 +111,7 @@ class Chains:
             MEMORY, MAX_KEPT_DRAWS / (evidence.draws.sum(axis=1, keepdims=True) + TINY)
         )
         draws[rows], exposure[rows] = kept * evidence.draws, kept * evidence.exposure
-        return Chains(recent, totals, Evidence(draws, exposure), self.first_persistency)
+        return replace(self, recent=recent, totals=totals, evidence=Evidence(draws, exposure))
 
 
 @dataclass(frozen=True)
@@ -111,6 +124,7 @@ class Prior:
     """(N, 2 + L), and 0 for a source that a chain does not have yet."""
     past: Evidence
     first_persistency: float
+    anchor: float
 
     @cached_property
     def counts(self) -> Floats:
@@ -142,5 +156,12 @@ class Prior:
     def refitted(self, counts: Floats) -> "Prior":
         """After one step of the persistency's fixed point."""
         evidence = self.past + self.evidence(counts)
-        persistency = evidence.persistency(evidence.pooled(self.first_persistency))
+        return self.under(evidence.persistency(evidence.pooled(self.first_persistency)))
+
+    def under(self, persistency: Floats) -> "Prior":
+        """With these weights on the sources that each chain has."""
+        if self.anchor:
+            persistency[:, LONG_RUN] = np.maximum(persistency[:, LONG_RUN], self.anchor)
+            most = MAX_CROWD_SHARE * persistency[:, LONG_RUN]
+            persistency[:, CROWD] = np.minimum(persistency[:, CROWD], most)
         return replace(self, persistency=persistency * (self.persistency > 0))

@@ -1,6 +1,6 @@
 """The Topic Tracking Model's settings and fit (Iwata and others, 2009)."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -30,11 +30,15 @@ class TopicTrackingModel:
     n_topics: int = 20
     depth: int = 3
     seed: int = 0
+    _: KW_ONLY
+    anchor: float = 0.1
+    """How many times a start's words stay behind the topics. Loose topics become entities' own."""
 
     def __post_init__(self) -> None:
         validation.check_whole_number(self.n_topics, "n_topics", 2, validation.MAX_TOPICS)
         validation.check_whole_number(self.depth, "depth", 1, MAX_DEPTH)
         validation.check_whole_number(self.seed, "seed", 0)
+        validation.check_number(self.anchor, "anchor", 0, 1e3)
 
     @serial_blas()
     def fit(
@@ -71,13 +75,14 @@ class TopicTrackingModel:
     def _first_memory(self, counts: sparse.csr_array, start: MLSTMFit | None) -> Memory:
         if start is None:
             topic_word = spectral_topics(counts, self.n_topics, self.seed)
-            long_run = np.zeros(topic_word.shape)
+            long_run, anchor = np.zeros(topic_word.shape), 0.0
         else:
-            topic_word, long_run = start.topic_word, start.word_counts.T
+            topic_word, long_run = start.topic_word, start.word_counts.T * max(1, self.anchor)
+            anchor = self.anchor * float(start.word_counts.sum()) / self.n_topics
         no_entities = np.zeros((0, self.n_topics))
         return Memory(
             entities=Chains.begin(no_entities, self.depth, FIRST_ENTITY_PERSISTENCY),
-            topics=Chains.begin(long_run, self.depth, FIRST_TOPIC_PERSISTENCY),
+            topics=Chains.begin(long_run, self.depth, FIRST_TOPIC_PERSISTENCY, anchor),
             topic_word=np.array(topic_word, np.float32, order="C"),
             crowd_topics=np.full(self.n_topics, 1 / self.n_topics),
         )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -10,7 +12,7 @@ from mlstm_core.tracking.changes import Changes
 def with_past(past):
     n_chains, depth, n_outcomes = past.shape
     none = Chains.begin(np.zeros((n_chains, n_outcomes)), depth, 1.0)
-    chains = Chains(past.astype(np.float32), none.totals, none.evidence, 1.0)
+    chains = replace(none, recent=past.astype(np.float32))
     return chains.prior(np.full(n_outcomes, 1 / n_outcomes))
 
 

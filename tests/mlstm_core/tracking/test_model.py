@@ -120,6 +120,15 @@ def test_a_start_keeps_its_numbers_and_progress_is_reported(truth):
     assert steps[-1][1:] == (N_PERIODS, N_PERIODS)
 
 
+def test_anchored_topics_keep_their_meaning_while_few_entities_talk_of_new_things(truth):
+    start, rng = MLSTM(N_TOPICS).fit(truth.counts), np.random.default_rng(0)
+    stories = rng.dirichlet(np.full(N_WORDS, 0.1), 30)
+    counts = rng.multinomial(200, 0.7 * truth.topic_word.mean(axis=0) + 0.3 * stories)
+    model = TopicTrackingModel(N_TOPICS, anchor=1)
+    fit = model.fit(counts, range(30), np.arange(30) % 2, start=start)
+    assert np.sqrt(fit.topic_word[-1] * start.topic_word).sum(axis=1).min() > 0.97
+
+
 @pytest.mark.parametrize("first", [0, 2])
 def test_a_first_period_of_one_document_and_empty_documents_give_distributions(truth, first):
     counts = sparse.vstack([truth.counts[:60], sparse.csr_array((1, N_WORDS))])
