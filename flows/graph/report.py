@@ -11,7 +11,12 @@ REPORT = File("report.html", published=True)
 OPTIONAL_TABLES: tuple[Table, ...] = (
     WATCH_LIST,
     EVALUATION,
-    *(table for stage in topic_models.STAGES for table in stage.outputs),
+    *(
+        table
+        for stage in topic_models.STAGES
+        for table in stage.outputs
+        if isinstance(table, Table)
+    ),
     *CLUSTER_TABLES,
     *DIRECTION_TABLES,
 )

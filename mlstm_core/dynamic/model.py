@@ -60,7 +60,7 @@ class DynamicTopicModel:
         `times` gives each period's place in time, if they are not evenly spaced or the last ones
         are empty. `start` is a static fit on the same vocabulary, whose topics keep their numbers.
         """
-        counts = validation.checked_counts(counts, start and start.topic_word.shape[1])
+        counts = validation.checked_counts(counts, len(start.word_counts) if start else None)
         validation.check_capacity(counts, self.n_topics)
         check_start(start, self.n_topics)
         period = checked_periods(period, counts.shape[0])

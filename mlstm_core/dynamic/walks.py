@@ -53,7 +53,7 @@ def follow_counts(walk: Walk, counts: Floats, spacing: Floats) -> Walk:
 
 
 def follow_logits(
-    drift: float, sums: Floats, n_documents: Floats, covariance: Floats, spacing: Floats
+    drift: float, sums: Floats, n_documents: Integers, covariance: Floats, spacing: Floats
 ) -> Walk:
     """α, from the (T, K) sums of the documents' logits, which scatter around it by `covariance`.
 

@@ -100,4 +100,6 @@ class SeaNMF:
         """The penalty adds β throughout the Gram matrix. An emptied topic keeps its last words."""
         following = descend(factor, cross, gram + self.sparsity * np.diag(gram).mean())
         length = np.linalg.norm(following, axis=0)
-        return np.divide(following, length, out=factor.copy(), where=length > 0)
+        following[:, length == 0] = factor[:, length == 0]
+        following /= np.where(length > 0, length, 1)
+        return following

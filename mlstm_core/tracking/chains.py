@@ -43,7 +43,7 @@ class Evidence:
         return pooled
 
     def persistency(self, pooled: Floats) -> Floats:
-        return ((self.draws + POOLING) / (self.exposure + POOLING / pooled)).astype(np.float32)
+        return np.asarray((self.draws + POOLING) / (self.exposure + POOLING / pooled), np.float32)
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Chains:
         sources[:, STANDING_SOURCES:] = self.recent[own]
         past = Evidence(self.evidence.draws[own], self.evidence.exposure[own])
         pooled = self.evidence.pooled(self.first_persistency)
-        present = sources.any(axis=2).astype(np.float32)
+        present = np.asarray(sources.any(axis=2), np.float32)
         return Prior(sources, present, past, self.first_persistency, self.anchor).under(
             past.persistency(pooled)
         )

@@ -55,7 +55,7 @@ class TopicTrackingModel:
         No period sees a later one, so the first period with words must show the topics, unless
         `start` does: a static fit on the same vocabulary, whose topics keep their numbers.
         """
-        counts = validation.checked_counts(counts, start and start.topic_word.shape[1])
+        counts = validation.checked_counts(counts, len(start.word_counts) if start else None)
         validation.check_capacity(counts, self.n_topics)
         check_start(start, self.n_topics)
         period = checked_periods(period, counts.shape[0])
@@ -75,7 +75,7 @@ class TopicTrackingModel:
     def _first_memory(self, counts: sparse.csr_array, start: MLSTMFit | None) -> Memory:
         if start is None:
             topic_word = spectral_topics(counts, self.n_topics, self.seed)
-            long_run, anchor = np.zeros(topic_word.shape), 0.0
+            long_run, anchor = np.zeros_like(topic_word), 0.0
         else:
             topic_word, long_run = start.topic_word, start.word_counts.T * max(1, self.anchor)
             anchor = self.anchor * float(start.word_counts.sum()) / self.n_topics

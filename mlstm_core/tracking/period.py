@@ -72,7 +72,7 @@ def advance(memory: Memory, counts: sparse.csr_array, entity: Integers) -> tuple
         memory = replace(memory, entities=entities)
 
     known = entities.totals[active].any(axis=1)
-    compared = active, n_documents, topic_counts, forecast.posterior_mean()
+    expected = forecast.posterior_mean()[known]
     return memory, Period(
         topic_word=memory.topic_word,
         topic_persistency=words.persistency,
@@ -81,7 +81,7 @@ def advance(memory: Memory, counts: sparse.csr_array, entity: Integers) -> tuple
         n_documents=n_documents,
         entity_topic=mixes.posterior_mean(topic_counts),
         entity_persistency=mixes.persistency,
-        changes=Changes.of(*(table[known] for table in compared)),
+        changes=Changes.of(active[known], n_documents[known], topic_counts[known], expected),
     )
 
 

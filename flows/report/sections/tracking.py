@@ -40,7 +40,7 @@ def section(inputs: Inputs) -> Section:
     changes, mix = inputs.read(TRACKING_CHANGES), inputs.read(TRACKING_MIX)
     is_latest = changes["period"] == mix["period"].max()
     latest = changes[is_latest]
-    blocks = _latest(latest, mix) if len(latest) else [Paragraph(NO_PAST)]
+    blocks: list[Block] = _latest(latest, mix) if len(latest) else [Paragraph(NO_PAST)]
     earlier = changes[changes["flagged"] & ~is_latest]
     if len(earlier):
         newest = earlier.sort_values(["period", "rank"], ascending=[False, True]).head(LISTED_FLAGS)
