@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
+from typing import TypeAlias
 from zoneinfo import ZoneInfo
 
 import exchange_calendars
@@ -16,7 +17,7 @@ from market.errors import MarketDataError
 EARLIEST_DAY = pd.Timestamp("1970-01-01")
 LATEST_DAY = pd.Timestamp("2059-12-31")
 
-Day = str | date | pd.Timestamp
+Day: TypeAlias = str | date | pd.Timestamp
 
 
 @dataclass(frozen=True)

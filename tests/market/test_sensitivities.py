@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from scipy import linalg
 
-from market import MarketDataError, MarketSimulation, NewsDays, estimate_sensitivities
+from market import MarketDataError, MarketSimulation, estimate_sensitivities
 from market.sensitivities import noise
+from market.sensitivities.hierarchy import Sums, fit_slopes, shared_variance_ratio
 from market.sensitivities.stock_days import StockDays
 from mlstm_core.hierarchy import GroupMoments, fit_hierarchy
 
@@ -19,8 +20,12 @@ def market():
     return SIMULATION.draw(0)
 
 
+def hierarchy(*sums):
+    return fit_hierarchy(GroupMoments(*sums))
+
+
 def estimate(news, responses):
-    return estimate_sensitivities(news, responses, lambda *sums: fit_hierarchy(GroupMoments(*sums)))
+    return estimate_sensitivities(news, responses, hierarchy)
 
 
 def test_sums_and_their_covariance_match_dense_matrices(market):
@@ -69,22 +74,21 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say():
     assert np.mean(pooled) >= 0.90
 
 
-def test_the_commonest_topic_gets_no_credit_for_stocks_that_respond_more_to_all_news():
+@pytest.mark.parametrize("shared_spread", [0.0, 0.3])
+def test_the_prior_learns_how_much_a_stocks_slopes_share(shared_spread):
     rng = np.random.default_rng(0)
-    days, tickers = pd.bdate_range("2024-01-01", periods=200), np.arange(300).astype(str)
-    quiet = np.arange(300) % 2 == 0
-    has_news = rng.random((200, 300)) < np.where(quiet, 0.02, 0.1)
-    day, stock = np.nonzero(has_news)
-    shares = np.eye(30)[rng.choice(30, len(day), p=[0.42, *[0.02] * 29])]
-    news = NewsDays.of(pd.DataFrame({"date": days[day], "tickers": tickers[stock]}), shares, days)
-    response = (has_news * np.where(quiet, 3.0, 0.3) + rng.normal(size=has_news.shape)).ravel()
-    responses = pd.DataFrame(
-        {"date": days.repeat(300), "ticker": np.tile(tickers, 200), "response": response}
-    )
+    n_stocks, n_days, n_topics, own_spread = 300, 100, 20, 0.3
+    slopes = rng.normal(0, own_spread, (n_stocks, 1, n_topics))
+    slopes += rng.normal(0, shared_spread, (n_stocks, 1, 1))
+    x = np.eye(n_topics)[rng.integers(n_topics, size=(n_stocks, n_days))]
+    y = np.vecdot(x, slopes) + rng.normal(size=(n_stocks, n_days))
+    sums = Sums(x.mT @ x, np.vecmat(y, x), np.vecdot(y, y), np.full(n_stocks, float(n_days)))
 
-    commonest = estimate(news, responses.assign(log_response=response)).iloc[0]
+    ratio = shared_variance_ratio(fit_slopes(hierarchy, sums, 0.0), sums)
+    between = fit_slopes(hierarchy, sums, ratio).between
 
-    assert commonest["contrast_lower"] < 0 < commonest["contrast_upper"]
+    assert ratio == pytest.approx((shared_spread / own_spread) ** 2, abs=0.2)
+    assert between[np.triu_indices(n_topics, 1)].mean() == pytest.approx(shared_spread**2, abs=0.02)
 
 
 def test_days_not_covered_are_not_days_without_news(market):
