@@ -21,16 +21,13 @@ class Cluster(Executor, BlockExecutor):
 
 
 @contextmanager
-def helpers(cluster: Cluster | None, *, is_large: bool) -> Iterator[tuple[Executor | None, int]]:
-    """An executor for work that holds the GIL, and how many tasks it runs at once.
-
-    Without a cluster, only large work is worth starting a process on each spare core.
-    """
+def helpers(cluster: Cluster | None, processes: int) -> Iterator[tuple[Executor | None, int]]:
+    """The cluster, or else so many processes here, and how many tasks that runs at once."""
     if cluster:
         yield cluster, cluster.threads
-    elif is_large and (cores := spare_cores()):
-        with process_pool(cores) as pool:
-            yield pool, cores
+    elif processes:
+        with process_pool(processes) as pool:
+            yield pool, processes
     else:
         yield None, 0
 

@@ -11,7 +11,7 @@ from flows.config.text import TextSettings
 from flows.graph.inputs import COMPANIES, NEWS
 from flows.graph.text import DICTIONARY, TOKENS, USER_DICTIONARY
 from flows.stages.interface import Inputs, Outputs, Progress
-from flows.workers import Cluster, helpers
+from flows.workers import Cluster, helpers, spare_cores
 from flows.workfolder.disk import sha256
 from preprocessing.text import (
     Analyser,
@@ -46,7 +46,7 @@ def run(
 
     done, total = 0, inputs.rows(NEWS)
     is_large = inputs.path(NEWS).stat().st_size >= MIN_BYTES_FOR_WORKERS
-    with helpers(cluster, is_large=is_large) as (executor, workers):
+    with helpers(cluster, spare_cores() if is_large else 0) as (executor, workers):
         news = inputs.blocks(NEWS, NEWS_COLUMNS, BLOCK_ARTICLES)
         for tokens in analyser.analyse_blocks(news, executor, workers):
             done += len(tokens)

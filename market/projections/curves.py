@@ -35,16 +35,19 @@ def impulse_responses(
     news on `min_events` days or more. `executor` maps the work over stocks.
     """
     pool = pooled_study(news, returns, horizon)
-    studies = [pool, *single_studies(pool, news.tickers, min_events)]
+    studies = list(single_studies(pool, news.tickers, min_events))
     shifts = choose_shifts(int(pool.covered.sum()), horizon, placebos)
     work = partial(study_curves, horizon=horizon, shifts=shifts)
-    tables = []
-    for table in (executor.map if executor else map)(work, studies):
-        tables.append(table)
+    singles = (executor.map if executor else map)(work, studies)
+    # The pool is as large as all the stocks together, so it stays here while the executor works.
+    tables = [work(pool)]
+    for table in singles:
         progress("Impulse responses", len(tables), len(studies))
+        tables.append(table)
     return pd.concat(tables, ignore_index=True)
 
 
+@one_blas_thread()
 def study_curves(study: Study, *, horizon: int, shifts: Integers) -> pd.DataFrame:
     """Every curve of one study, by topic, kind and horizon."""
     shocks, placebos = study.shocks(), Placebos.of(study, shifts)
