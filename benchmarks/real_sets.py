@@ -1,4 +1,4 @@
-"""The two real sets through the command: from an empty work folder, then evaluated."""
+"""The two real sets through the command, from an empty work folder."""
 
 from tempfile import TemporaryDirectory
 
@@ -10,11 +10,8 @@ from benchmarks.scale import warm_up
 def row(name: str) -> dict[str, str]:
     config = shared_data().parent / "configs" / f"{name.lower()}.toml"
     with TemporaryDirectory() as folder:
-        costs = {
-            f"`mlstm {command}`": mlstm_cost(command, config, f"--set=workdir={folder}")
-            for command in ("run", "evaluate")
-        }
-    return {"news": name} | {command: str(cost) for command, cost in costs.items()}
+        cost = mlstm_cost("run", config, f"--set=workdir={folder}")
+    return {"news": name, "`mlstm run`": str(cost)}
 
 
 if __name__ == "__main__":
