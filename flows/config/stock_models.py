@@ -39,7 +39,7 @@ class DirectionSettings(Section):
     text: bool = Field(True, description="Read the news. Off, it is the prices-only ablation.")
     prices: bool = Field(True, description="Read the prices. Off, it is the text-only ablation.")
     auxiliary: float = Field(
-        0.5, ge=0, le=1, description="The weight of the window's earlier days; 0 for no auxiliary."
+        0.1, ge=0, le=1, description="The weight of the window's earlier days; 0 for no auxiliary."
     )
     latent: bool = Field(True, description="Use the latent variable. Off, it is deterministic.")
     window: int = Field(5, ge=1, le=60, description="Trading days read for one prediction.")

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from market.arrays import Floats
 
-CONCENTRATIONS = np.geomspace(0.01, 10, 31)
-"""The grid for α, whose prior is Gamma(1, 1)."""
+CONCENTRATIONS = (0.01, 50.0)
+"""The range of α, whose prior is Gamma(1, 1)."""
+LOG_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,16 @@ class Sticks:
     def given(cls, counts: Floats) -> "Sticks":
         """From each group's expected count, at the most probable α. Each row has its own stick."""
         later = np.flip(np.flip(counts, -1).cumsum(-1), -1) - counts
-        evidences = [
-            (special.betaln(1 + counts, alpha + later) + np.log(alpha)).sum()
-            + np.log(alpha)
-            - alpha
-            for alpha in CONCENTRATIONS
-        ]
-        best = np.argmax(evidences)
-        return cls(1 + counts, CONCENTRATIONS[best] + later, evidences[best])
+
+        def surprise(log_alpha: float) -> float:
+            alpha = np.exp(log_alpha)
+            breaks = special.betaln(1 + counts, alpha + later) + log_alpha
+            return float(alpha - log_alpha - breaks.sum())
+
+        best = optimize.minimize_scalar(
+            surprise, bounds=np.log(CONCENTRATIONS), options={"xatol": LOG_TOLERANCE}
+        )
+        return cls(1 + counts, np.exp(best.x) + later, -best.fun)
 
     def log_weights(self) -> Floats:
         """The expectation of each weight's logarithm."""

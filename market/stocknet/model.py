@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 import torch
+from torch.optim.swa_utils import AveragedModel, get_swa_multi_avg_fn
 
 from market.arrays import Floats, Integers
 from market.progress import Progress, silent
@@ -42,8 +43,10 @@ class StockNet:
     design: Architecture = field(default_factory=Architecture)
     seed: int = 0
     learning_rate: float = 0.003
+    text_learning_rate: float = 0.0003
+    """Lower, or the encoder memorises the training days before the prices are learned."""
     max_epochs: int = 15
-    patience: int = 3
+    patience: int = 2
     """Epochs without a lower development loss after which training stops."""
 
     def fit(
@@ -61,31 +64,39 @@ class StockNet:
             torch.manual_seed(self.seed)
             network = Network(self.design, len(coding.vocabulary) + 1, data.features.shape[1])
             best = network
-            for epoch in self._epochs(network, Batches(data, coding, self.design), training):
-                probability = StockNetFit(network, coding).predict(data, development)
+            epochs = self._epochs(network, Batches(data, coding, self.design), training)
+            for epoch, averaged in enumerate(epochs):
+                probability = StockNetFit(averaged, coding).predict(data, development)
                 losses.append(log_loss(data.rose(development), probability))
                 progress("training", epoch + 1, self.max_epochs)
                 since_best = epoch - np.argmin(losses)
                 if since_best == 0:
-                    best = deepcopy(network)
+                    best = averaged
                 elif since_best >= self.patience:
                     break
         return StockNetFit(best, coding, tuple(losses))
 
-    def _epochs(self, network: Network, batches: Batches, cells: Integers) -> Iterator[int]:
-        """Train, pausing after each pass."""
+    def _epochs(self, network: Network, batches: Batches, cells: Integers) -> Iterator[Network]:
+        """After each pass, the mean of the weights during it, which is steadier than the last."""
         rng = np.random.default_rng(self.seed)
-        optimiser = torch.optim.Adam(network.parameters(), self.learning_rate, fused=True)
+        groups = [
+            {"params": part.parameters(), "lr": self.text_learning_rate}
+            if part is network.encoder
+            else {"params": part.parameters()}
+            for part in network.children()
+        ]
+        optimiser = torch.optim.Adam(groups, self.learning_rate, fused=True)
         step = 0
-        for epoch in range(self.max_epochs):
-            network.train()
+        for _ in range(self.max_epochs):
+            mean = AveragedModel(network, multi_avg_fn=get_swa_multi_avg_fn())
             for batch in batches.for_training(cells, rng):
                 step += 1
                 optimiser.zero_grad()
                 torch.autograd.backward(network.loss(batch, min(step / ANNEALING_STEPS, 1)))
                 torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
                 optimiser.step()
-            yield epoch
+                mean.update_parameters(network)
+            yield cast(Network, mean.module)
 
 
 @contextmanager

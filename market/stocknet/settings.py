@@ -11,7 +11,7 @@ class Architecture:
 
     text: bool = True
     prices: bool = True
-    auxiliary: float = 0.5
+    auxiliary: float = 0.1
     """α, the weight of the window's earlier days in the objective."""
     latent: bool = True
     window: int = 5

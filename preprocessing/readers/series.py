@@ -68,17 +68,21 @@ def _whole(blocks: Sequence[Table], path: Path) -> Table:
     if any(block.cells.keys() != first.cells.keys() for block in blocks):
         raise InputError(f"{path} does not have the same columns throughout. Give one table.")
     cells = {name: pa.concat_arrays([each.cells[name] for each in blocks]) for name in first.cells}
+    # A separator at the end of each line leaves a column with no header and no cells.
+    if list(cells)[-1] == f"column {len(cells)}" and not any(list(cells.values())[-1].to_pylist()):
+        cells.popitem()
     return replace(first, cells=cells, rows=np.concatenate([block.rows for block in blocks]))
 
 
 def _likely_layout(table: Table, path: Path) -> SeriesLayout:
     headers = list(table.cells)
     if len(headers) == 3:
+        repeating = [name for name in headers if _repeats(table, name)][:2]
         # Numbers could be the series' codes as well as times, so dates go first.
-        kinds = {name: _kind_of_times(table, name) for name in headers[:2]}
-        series, time = sorted(kinds, key=kinds.__getitem__)
-        if kinds[time] > kinds[series] and _repeats(table, time) and _repeats(table, series):
-            return SeriesLayout(series, time, headers[2])
+        kinds = {name: _kind_of_times(table, name) for name in repeating}
+        if len(set(kinds.values())) == 2:
+            series, time = sorted(kinds, key=kinds.__getitem__)
+            return SeriesLayout(series, time, next(name for name in headers if name not in kinds))
     dated = [name for name in headers if _is_temporal(table.cells[name])]
     return SeriesLayout(time=(dated or _stored_index(path) or headers)[0])
 
@@ -132,9 +136,11 @@ def _times(table: Table, column: str) -> pd.Index:
 
 
 def _names(table: Table, column: str) -> pd.Index:
-    names = pd.Index(table.text(column).to_pandas(), name="series")
-    table.require(names != "", column, "is empty. Name the series, or remove the row")
-    return names
+    """Spellings that differ in case or width alone are one series, under the first of them."""
+    names = table.text(column).to_pandas()
+    table.require((names != "").to_numpy(), column, "is empty. Name the series, or remove the row")
+    folded = names.map({name: _folded(name) for name in names.unique()})
+    return pd.Index(names.groupby(folded).transform("first"), name="series")
 
 
 def _from_long(table: Table, series: str, time: str, value: str) -> pd.DataFrame:
