@@ -86,9 +86,10 @@ class StockNet:
             for part in network.children()
         ]
         optimiser = torch.optim.Adam(groups, self.learning_rate, fused=True)
+        average = get_swa_multi_avg_fn()  # type: ignore[no-untyped-call]
         step = 0
         for _ in range(self.max_epochs):
-            mean = AveragedModel(network, multi_avg_fn=get_swa_multi_avg_fn())
+            mean = AveragedModel(network, multi_avg_fn=average)
             for batch in batches.for_training(cells, rng):
                 step += 1
                 optimiser.zero_grad()
