@@ -21,7 +21,7 @@ from flows.config.topic_models import DynamicsSettings, HeadlineSettings, Tracki
 
 class Config(Section):
     workdir: ConfigPath = Field(
-        "work",  # type: ignore[assignment]
+        "work",
         validate_default=True,
         description="The work folder: cache, record and `latest/`.",
     )

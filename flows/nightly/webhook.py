@@ -27,14 +27,14 @@ def failure_notified() -> Iterator[None]:
         raise
 
 
-def notify(status: Literal["success", "failure"], message: str, **facts: object) -> None:
+def notify(status: Literal["success", "failure"], message: str, **facts: str | int) -> None:
     """Post to the webhook, if there is one. Its faults never change the run's outcome."""
     url = os.environ.get(WEBHOOK_VARIABLE)
     if not url:
         return
     # Chat services show `text`, and would act on <...> in a quoted headline or file name.
     text = html.escape(f"mlstm nightly, {status}: {message}", quote=False)
-    body = {"status": status, "message": message, "text": text, **facts}
+    body: dict[str, str | int] = {"status": status, "message": message, "text": text, **facts}
     try:
         with requests.post(
             url, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False, stream=True

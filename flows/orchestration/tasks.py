@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from prefect import flow, task
+from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-from prefect.states import Completed, State
+from prefect.states import Completed
 
 from flows.orchestration.step import Step
 from flows.progress import log

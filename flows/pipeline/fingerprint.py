@@ -68,7 +68,7 @@ def _imports(module: str) -> dict[str, tuple[str, str]]:
     if source is None:
         return {}
     package = module if source.stem == "__init__" else module.rpartition(".")[0]
-    found = {}
+    found: dict[str, tuple[str, str]] = {}
     for node in _statements(ast.parse(source.read_bytes())):
         if isinstance(node, ast.Import):
             found |= {alias.name: (alias.name, "") for alias in node.names}

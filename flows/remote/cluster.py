@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import dask.config
 from distributed import Client, KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 from prefect_dask.client import PrefectDaskClient
 
 from flows.config.running import DaskSettings

@@ -85,7 +85,8 @@ class StockDays:
     def windows(self, cells: Integers, length: int) -> Integers:
         """(len(cells), length): the cells that lead up to each, and itself last."""
         first = cells - cells % len(self.days)
-        return np.asarray(np.maximum(cells[:, None] + np.arange(1 - length, 1), first[:, None]))
+        windows: Integers = np.maximum(cells[:, None] + np.arange(1 - length, 1), first[:, None])
+        return windows
 
     def describe(self, cells: Integers) -> pd.DataFrame:
         """`ticker`, `date`, `movement`, and `rose`, which is null without a clear move."""

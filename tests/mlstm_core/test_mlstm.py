@@ -1,7 +1,9 @@
 import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import FrozenInstanceError, replace
+from functools import reduce
 from multiprocessing import get_context
+from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -87,6 +89,9 @@ class Cluster:
             self.states[i], result = sent(step)(self.blocks[i], sent(shared), self.states[i])
             results.insert(0, sent(result))
         return iter(results)
+
+    def total(self, step, shared):
+        return reduce(add, self.run(step, shared))
 
 
 def sent(value):

@@ -152,5 +152,5 @@ def test_a_scheduler_that_is_down(desk):
 
 def test_without_the_extra(desk, monkeypatch):
     monkeypatch.setitem(sys.modules, "prefect_dask", None)
-    with pytest.raises(UserError, match=r"mlstm\[dask\]"):
+    with pytest.raises(UserError, match=r"pip install '\.\[dask\]'"):
         desk.run("dask.address=127.0.0.1:1", until="tokens")

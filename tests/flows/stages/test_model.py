@@ -59,7 +59,9 @@ def test_a_refit_on_other_words_keeps_the_topic_numbers(tmp_path):
     assert set(other_words["word"]) != set(words["word"])
     assert 0 < second["change"].median() < 0.3
     before, after = (t.set_index("article_id").idxmax(axis=1) for t in (before, after))
-    assert (before[after.index] == after).mean() > 0.8
+    before, after = before.align(after, join="inner")
+    assert len(after) > 300
+    assert (before == after).mean() > 0.8
 
 
 def test_the_demos_industries_lean_to_their_planted_topics(demo_results):

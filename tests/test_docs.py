@@ -1,0 +1,35 @@
+"""The manual, held to the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from flows.cli.main import app
+from flows.config.reference import reference
+from flows.graph.catalog import STAGES
+from flows.graph.declaration import Table
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
+
+
+def test_the_config_reference_is_that_of_the_code():
+    stored = (ROOT / "docs/config.md").read_text("utf-8")
+    assert stored == reference() + "\n", "Run: python -m flows.config.reference > docs/config.md"
+    assert "|  |\n" not in stored, "Every setting needs a description"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_every_command_and_published_table_is_in_the_manual():
+    commands = [command.callback.__name__.replace("_", "-") for command in app.registered_commands]
+    assert [name for name in commands if f"`mlstm {name}" not in MANUAL] == []
+    outputs = [output for stage in STAGES for output in stage.outputs]
+    tables = [output.name for output in outputs if output.published and isinstance(output, Table)]
+    assert [name for name in tables if f"`{name}" not in MANUAL] == []
