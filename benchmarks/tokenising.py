@@ -9,7 +9,8 @@ import MeCab
 import pandas as pd
 
 from benchmarks.harness import publish, shared_data, timed
-from flows.workers import process_pool, spare_cores
+from flows.stages.tokens import tokenising_helpers
+from flows.workers import spare_cores
 from preprocessing.text import Analyser, Rules, Tokeniser, dictionary_entries
 from preprocessing.text.cleaning import clean, join_lines
 from preprocessing.text.words import remembered
@@ -23,9 +24,9 @@ def analyser_for(language: str, companies: Path) -> Analyser:
     return Analyser(Tokeniser.of(language, entries), Rules.of(language))
 
 
-def in_workers(analyser: Analyser, news: pd.DataFrame) -> pd.DataFrame:
-    with process_pool(spare_cores()) as pool:
-        return pd.concat(analyser.analyse_blocks([news], pool, spare_cores()))
+def on_all_cores(language: str, analyser: Analyser, news: pd.DataFrame) -> pd.DataFrame:
+    with tokenising_helpers(language, news.memory_usage(deep=True).sum(), None) as helpers:
+        return pd.concat(analyser.analyse_blocks([news], *helpers))
 
 
 def stripped(analyser: Analyser, news: pd.DataFrame) -> list[str]:
@@ -52,8 +53,8 @@ def japanese(data: Path, folder: Path) -> list[dict[str, str]]:
     rows = [row("livedoor: plain fugashi loop", news, plain, plain)]
     # Each on a fresh memory of words, as a run has.
     for method, work in (
-        ("one process", lambda: pd.concat(analyser.analyse_blocks([news]))),
-        (f"{CORES} processes, start included", lambda: in_workers(analyser, news)),
+        ("one core", lambda: pd.concat(analyser.analyse_blocks([news]))),
+        (f"{CORES} cores", lambda: on_all_cores("ja", analyser, news)),
     ):
         remembered.cache_clear()
         tokens, seconds = timed(work)
@@ -71,8 +72,8 @@ def japanese(data: Path, folder: Path) -> list[dict[str, str]]:
 def english(data: Path) -> list[dict[str, str]]:
     news = pd.read_parquet(data / "reuters/news.parquet").assign(keywords=None)
     analyser = analyser_for("en", data / "reuters/companies.parquet")
-    _, seconds = timed(lambda: in_workers(analyser, news))
-    return [row(f"Reuters: mlstm, {CORES} processes", news, seconds, None)]
+    _, seconds = timed(lambda: on_all_cores("en", analyser, news))
+    return [row(f"Reuters: mlstm, {CORES} cores", news, seconds, None)]
 
 
 def main() -> None:

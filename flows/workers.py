@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import loky
@@ -30,6 +30,13 @@ def helpers(cluster: Cluster | None, processes: int) -> Iterator[tuple[Executor 
             yield pool, processes
     else:
         yield None, 0
+
+
+@contextmanager
+def helper_threads(threads: int) -> Iterator[tuple[Executor | None, int]]:
+    """As `helpers`, for work that lets go of the GIL."""
+    with ThreadPoolExecutor(threads) as pool:
+        yield pool, threads
 
 
 def spare_cores() -> int:

@@ -1,6 +1,8 @@
 """Each article's words, stocks and exclusion, and the dictionary behind them."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from flows.config.text import TextSettings
 from flows.graph.inputs import COMPANIES, NEWS
 from flows.graph.text import DICTIONARY, TOKENS, USER_DICTIONARY
 from flows.stages.interface import Inputs, Outputs, Progress
-from flows.workers import Cluster, helpers, spare_cores
+from flows.workers import Cluster, helper_threads, helpers, spare_cores
 from flows.workfolder.disk import sha256
 from preprocessing.text import (
     Analyser,
@@ -26,6 +28,8 @@ from preprocessing.text.analysis import NEWS_COLUMNS
 
 # Less news than this, as stored, is tokenised sooner than workers start.
 MIN_BYTES_FOR_WORKERS = 2_000_000
+# Threads start at once, but the share of the work that holds the GIL would stall more than these.
+MAX_MECAB_THREADS = 3
 BLOCK_ARTICLES = 5_000
 
 
@@ -45,13 +49,25 @@ def run(
     yield DICTIONARY, _describe(language, text)
 
     done, total = 0, inputs.rows(NEWS)
-    is_large = inputs.path(NEWS).stat().st_size >= MIN_BYTES_FOR_WORKERS
-    with helpers(cluster, spare_cores() if is_large else 0) as (executor, workers):
+    news_bytes = inputs.path(NEWS).stat().st_size
+    with tokenising_helpers(language, news_bytes, cluster) as (
+        executor,
+        workers,
+    ):
         news = inputs.blocks(NEWS, NEWS_COLUMNS, BLOCK_ARTICLES)
         for tokens in analyser.analyse_blocks(news, executor, workers):
             done += len(tokens)
             progress("articles", done, total)
             yield TOKENS, tokens
+
+
+def tokenising_helpers(
+    language: str, news_bytes: int, cluster: Cluster | None
+) -> AbstractContextManager[tuple[Executor | None, int]]:
+    spare = spare_cores()
+    if language == "ja" and cluster is None and 0 < spare <= MAX_MECAB_THREADS:
+        return helper_threads(spare)
+    return helpers(cluster, spare if news_bytes >= MIN_BYTES_FOR_WORKERS else 0)
 
 
 def build_entries(

@@ -22,7 +22,7 @@ from preprocessing.text.tokeniser import Tokeniser
 NEWS_COLUMNS = ["article_id", "headline", "body", "tickers", "keywords"]
 
 # Long beside the cost of sending a task, and short enough that the workers finish together.
-TASK_CHARACTERS = 200_000
+TASK_CHARACTERS = 400_000
 # One in hand and one waiting.
 TASKS_PER_WORKER = 2
 # How many finished tasks may wait for an earlier one.
@@ -81,7 +81,7 @@ class Analyser:
         """``analyse`` over any amount of news, in order and in bounded memory.
 
         The caller does a task itself whenever the executor's ``workers`` have enough, as while
-        they start, so leave it a core. They must be processes, since MeCab holds the GIL.
+        they start, so leave it a core. Threads will do for Japanese; English needs processes.
         """
         queue_length = TASKS_PER_WORKER * workers
         pending: deque[Future[pd.DataFrame]] = deque()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from preprocessing.text.lists import as_lists
+from preprocessing.text.lists import decode, encode
 from preprocessing.text.mecab.tagger import MeCab, Morpheme, is_content_noun
 from preprocessing.text.words import WordFilter, remembered
 
@@ -31,8 +31,8 @@ class JapaneseSplitter:
     def split(self, texts: pa.Array) -> pa.Array:
         """The words of each cleaned text."""
         word = remembered(JapaneseSplitter._word, self)
-        parsed = self.mecab.parse(map(unwrap, texts.to_pylist()))
-        return as_lists([list(filter(None, map(word, lines))) for lines in parsed])
+        rows, codes, lines = encode(self.mecab.parse(map(unwrap, texts.to_pylist())))
+        return decode(rows, codes, list(map(word, lines)), len(texts))
 
     def keyword(self, keyword: str) -> str | None:
         """The word that a keyword adds to its article."""

@@ -3,19 +3,21 @@
 import csv
 import os
 import re
-import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
-import fugashi
 import ipadic
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from preprocessing.errors import InputError
 from preprocessing.text.mecab.compiler import BASE_FORM, COSTS, compile_rows
+from preprocessing.text.mecab.library import Model
 
 # A long text is parsed in pieces: MeCab's costs overflow on a huge one, and its time is
 # quadratic in a run of one script.
@@ -64,15 +66,18 @@ class MeCab:
     def __post_init__(self) -> None:
         self.parse([])  # Loads the dictionaries, so that a bad one is refused before any work.
 
-    def parse(self, texts: Iterable[str]) -> Iterator[list[str]]:
-        """For each cleaned text, a line for each morpheme. Some lines are empty."""
-        # Whole strings, as nodes are slow to read and are overwritten by the next call.
-        parse = _tagger(self, _modified(self.neologd)).parse
-        return ("\n".join(map(parse, pieces(text))).split("\n") for text in texts)
+    def parse(self, texts: Iterable[str]) -> pa.Array:
+        """For each cleaned text, a list with a line for each morpheme. Some lines are empty."""
+        parts = [pieces(text) for text in texts]
+        model = _model(self, _modified(self.neologd))
+        printed = iter(model.parse(chain.from_iterable(parts)))
+        whole_texts = [b"".join(islice(printed, len(some))).rstrip(b"\n") for some in parts]
+        return pc.split_pattern(pa.array(whole_texts, pa.binary()).view(pa.string()), "\n")
 
     def whole(self, words: Iterable[str]) -> list[Morpheme | None]:
         """Each word as a single morpheme, or None where MeCab splits it."""
-        return [Morpheme.parse(ls[0]) if len(ls) == 1 else None for ls in self.parse(words)]
+        parsed = self.parse(words).to_pylist()
+        return [Morpheme.parse(lines[0]) if len(lines) == 1 else None for lines in parsed]
 
     def keeping_whole(self, words: Sequence[str]) -> Self:
         """These dictionaries, with a user dictionary in which each word is checked to be a noun."""
@@ -112,7 +117,7 @@ def _entry_row(word: str, cost: int) -> list[str]:
 
 def pieces(text: str) -> list[str]:
     """The text in parts that MeCab can take, cut at the ends of sentences where there are any."""
-    return _PIECE.findall(text)
+    return [text] if 0 < len(text) <= MAX_PIECE_CHARACTERS else _PIECE.findall(text)
 
 
 def _modified(neologd: Path | None) -> int | None:
@@ -129,8 +134,7 @@ def _modified(neologd: Path | None) -> int | None:
 
 
 @lru_cache(maxsize=4)
-def _tagger(mecab: MeCab, modified: int | None) -> fugashi.GenericTagger:
-    """Shared among threads, which is safe as ``parse`` holds the GIL and returns a copy."""
+def _model(mecab: MeCab, modified: int | None) -> Model:
     system, users = Path(ipadic.DICDIR), []
     if mecab.neologd and mecab.neologd.is_dir():
         system = mecab.neologd
@@ -149,20 +153,20 @@ def _tagger(mecab: MeCab, modified: int | None) -> fugashi.GenericTagger:
                 ",".join('"' + str(path).replace('"', '""') + '"' for path in users),
             ]
         try:
-            tagger = fugashi.GenericTagger(shlex.join(arguments))
-        except RuntimeError as error:
+            model = Model(arguments)
+        except OSError as error:
             raise InputError(
                 f"MeCab cannot load {mecab.neologd or system}. "
                 "It must be a UTF-8 dictionary in IPADIC's format; build or install it again."
             ) from error
-    _check_format(tagger, mecab.neologd or system)
-    return tagger
+    _check_format(model, mecab.neologd or system)
+    return model
 
 
-def _check_format(tagger: fugashi.GenericTagger, path: Path) -> None:
+def _check_format(model: Model, path: Path) -> None:
     """Another encoding or layout loads well, and then gives wrong words."""
-    charsets = {entry["charset"].lower().replace("-", "") for entry in tagger.dictionary_info}
-    if charsets != {"utf8"} or tagger.parse("読んだ").split(",")[BASE_FORM:][:1] != ["読む"]:
+    (printed,) = model.parse(["読んだ"])
+    if printed.split(b",")[BASE_FORM:][:1] != ["読む".encode()]:
         raise InputError(
             f"{path} is not a UTF-8 dictionary in IPADIC's format. Use mecab-ipadic-NEologd."
         )
