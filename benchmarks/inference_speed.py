@@ -38,7 +38,8 @@ def stage_rows(name: str) -> list[dict[str, str]]:
         stage = stage_named(module.__name__.rpartition(".")[2])
 
         def work(run=module.run, stage=stage) -> None:
-            for _ in run(Inputs(paths), silent, **stage.arguments(config)):
+            where = {"cluster": None} if stage.distributed else {}
+            for _ in run(Inputs(paths), silent, **stage.arguments(config), **where):
                 pass
 
         seconds, megabytes = timed(work)[1], peak_megabytes(work)
