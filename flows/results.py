@@ -12,6 +12,7 @@ from flows.config.report import ReportSettings
 from flows.errors import UserError
 from flows.graph.catalog import PRODUCERS
 from flows.graph.declaration import Table
+from flows.graph.nightly import POINT_IN_TIME
 from flows.graph.text import ARTICLES
 from flows.report.finding import (
     describe_run,
@@ -75,7 +76,8 @@ class Results:
     def inputs(self) -> Inputs:
         """The snapshot's tables, as a stage would be given them."""
         tables = [each for each in PRODUCERS if each.filename in self.manifest.files]
-        return Inputs({table: self.folder / table.filename for table in tables})
+        signals = [table for table in POINT_IN_TIME if table.filename in self.manifest.files]
+        return Inputs({table: self.folder / table.filename for table in [*tables, *signals]})
 
     @cached_property
     def tables(self) -> dict[str, Table]:
@@ -112,7 +114,9 @@ class Results:
 
     def summary(self) -> Summary:
         say = phrases(self.language)
-        largest = self.topics[["topic", "name", *ESTIMATE, "verdict"]].head(SUMMARY_ROWS)
+        # By lower bound, since a rare topic's estimate can be large by chance.
+        surest = self.topics.sort_values("lower", ascending=False)
+        largest = surest[["topic", "name", *ESTIMATE, "verdict"]].head(SUMMARY_ROWS)
         dates = self.inputs.read(ARTICLES, ["date"])["date"]
         return self._summary(
             describe_run(dates, len(self.stocks), len(self.topics), self.language),

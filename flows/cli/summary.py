@@ -53,11 +53,11 @@ def published_rows(latest: Path, table: Table) -> list[dict[str, Any]]:
 
 
 def pooled_effects(latest: Path) -> dict[int, str]:
-    """Each topic's pooled sensitivity with its interval, largest first."""
+    """Each topic's pooled effect with its interval, by lower bound so that noise cannot lead."""
     if not (latest / SENSITIVITIES.filename).exists():
         return {}
     table = parquet.read(SENSITIVITIES, [latest / SENSITIVITIES.filename])
-    pooled = table.filter(table["ticker"].is_null()).sort_by([("estimate", "descending")])
+    pooled = table.filter(table["ticker"].is_null()).sort_by([("lower", "descending")])
     return {
         row["topic"]: "{estimate:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row)
         for row in pooled.to_pylist()

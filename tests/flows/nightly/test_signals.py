@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from flows import load_results
 from flows.errors import UserError
 from tests.flows.desk import Desk, tokyo
 from tests.flows.nightly.conftest import FIRST_NIGHT
@@ -50,6 +51,11 @@ def test_the_watch_list_ranks_the_stocks_with_news_since_the_last_open(after_fir
     assert listed["expected_response"].between(listed["lower"], listed["upper"]).all()
     shares = after_first_night.table("signal_topics").groupby("ticker")["share"].sum()
     assert np.allclose(shares[listed["ticker"]], 1)
+
+
+def test_a_notebook_can_read_the_signals(after_first_night):
+    signals = load_results(after_first_night.work)["signals"]
+    assert_frame_equal(signals, after_first_night.table("signals"))
 
 
 def test_later_rows_in_the_files_change_no_table(after_first_night, tmp_path):
