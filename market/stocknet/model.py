@@ -86,7 +86,7 @@ class StockNet:
             for part in network.children()
         ]
         optimiser = torch.optim.Adam(groups, self.learning_rate, fused=True)
-        average = get_swa_multi_avg_fn()  # type: ignore[no-untyped-call]
+        average = get_swa_multi_avg_fn()
         step = 0
         for _ in range(self.max_epochs):
             mean = AveragedModel(network, multi_avg_fn=average)
