@@ -2,20 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
 from typing import TypeAlias
 from zoneinfo import ZoneInfo
 
-import exchange_calendars
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from market.errors import MarketDataError
-
-# A fixed span, since the library's default one moves with today's date.
-EARLIEST_DAY = pd.Timestamp("1970-01-01")
-LATEST_DAY = pd.Timestamp("2059-12-31")
+from market.schedule import schedule_of
 
 Day: TypeAlias = str | date | pd.Timestamp
 
@@ -25,40 +20,35 @@ class TradingCalendar:
     """The sessions of one exchange, by its ``exchange_calendars`` name, such as ``XTKS``.
 
     Trading days are naive timestamps at midnight. A moment without a zone is exchange time.
-    The schedule is built on first use, once in a process.
     """
 
     exchange: str
 
     def __post_init__(self) -> None:
-        if self.exchange not in exchange_calendars.get_calendar_names():
-            raise MarketDataError(
-                f"{self.exchange!r} is not a known exchange. Use an exchange_calendars name, "
-                "such as XTKS for Tokyo or XNYS for New York."
-            )
+        schedule_of(self.exchange)  # Refuses an unknown exchange.
 
     @property
     def timezone(self) -> ZoneInfo:
         """The exchange's time zone."""
-        return _schedule(self.exchange).timezone
+        return schedule_of(self.exchange).timezone
 
     def sessions(self, start: Day, end: Day) -> pd.DatetimeIndex:
         """The trading days from ``start`` to ``end``, both included."""
-        days = _schedule(self.exchange).days
+        days = schedule_of(self.exchange).days
         first, last = pd.Timestamp(start), pd.Timestamp(end)
         self._require_known(pd.DatetimeIndex([first, last]))
         return days[days.searchsorted(first) : days.searchsorted(last, side="right")]
 
     def opens_at(self, session: pd.Timestamp) -> datetime:
         """The moment at which a trading day opens, in exchange time."""
-        schedule = _schedule(self.exchange)
+        schedule = schedule_of(self.exchange)
         opens: datetime = schedule.opens[schedule.days.get_loc(session)].to_pydatetime()
         return opens.astimezone(self.timezone)
 
     def last_closed(self, moment: datetime) -> pd.Timestamp:
         """The latest trading day that has closed at ``moment``; the close itself counts."""
         instant = self._local(pd.Series([moment]))
-        closed = _schedule(self.exchange).closes.searchsorted(instant, side="right")
+        closed = schedule_of(self.exchange).closes.searchsorted(instant, side="right")
         return self._days_at(closed - 1, instant)[0]
 
     def align(self, moments: pd.Series, has_time: pd.Series) -> pd.Series:
@@ -67,7 +57,7 @@ class TradingCalendar:
         Where ``has_time`` is false only the date counts, and the article belongs to the first
         trading day on or after it.
         """
-        schedule = _schedule(self.exchange)
+        schedule = schedule_of(self.exchange)
         instants = self._local(moments)
         by_close = schedule.closes.searchsorted(instants, side="right")
         by_date = schedule.days.searchsorted(instants.tz_localize(None).normalize())
@@ -77,7 +67,7 @@ class TradingCalendar:
     def next_open_day(self, moments: pd.Series) -> pd.Series:
         """The first trading day that opens strictly after each moment."""
         instants = self._local(moments)
-        positions = _schedule(self.exchange).opens.searchsorted(instants, side="right")
+        positions = schedule_of(self.exchange).opens.searchsorted(instants, side="right")
         return pd.Series(self._days_at(positions, instants), index=moments.index, name="date")
 
     def _local(self, moments: pd.Series) -> pd.DatetimeIndex:
@@ -85,58 +75,31 @@ class TradingCalendar:
         if instants.hasnans:
             raise MarketDataError("A missing time has no trading day. Fill it in or drop its row.")
         if instants.tz is None:
-            instants = instants.tz_localize(self.timezone)
+            # A time that the clocks repeat or skip is taken as late as it can be.
+            instants = instants.tz_localize(
+                self.timezone, ambiguous=False, nonexistent="shift_forward"
+            )
         instants = instants.tz_convert(self.timezone).as_unit("us")
         self._require_known(instants.tz_localize(None).normalize())
         return instants
 
     def _days_at(self, positions: NDArray[np.intp], instants: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        days = _schedule(self.exchange).days
+        days = schedule_of(self.exchange).days
         beyond = (positions < 0) | (positions >= len(days))
         if beyond.any():
             raise self._unknown(instants[beyond][0])
         return days[positions]
 
     def _require_known(self, dates: pd.DatetimeIndex) -> None:
-        schedule = _schedule(self.exchange)
+        schedule = schedule_of(self.exchange)
         beyond = (dates < schedule.first_date) | (dates > schedule.last_date)
         if beyond.any():
             raise self._unknown(dates[beyond][0])
 
     def _unknown(self, moment: pd.Timestamp) -> MarketDataError:
-        schedule = _schedule(self.exchange)
+        schedule = schedule_of(self.exchange)
         return MarketDataError(
             f"{moment.date()} is outside the {self.exchange} calendar, which runs from "
             f"{schedule.first_date.date()} to {schedule.last_date.date()}. "
             "Correct that date or drop its rows."
         )
-
-
-@dataclass(frozen=True)
-class _Schedule:
-    timezone: ZoneInfo
-    first_date: pd.Timestamp
-    last_date: pd.Timestamp
-    days: pd.DatetimeIndex
-    opens: pd.DatetimeIndex
-    closes: pd.DatetimeIndex
-
-
-@cache
-def _schedule(exchange: str) -> _Schedule:
-    try:
-        first, last = EARLIEST_DAY, LATEST_DAY
-        calendar = exchange_calendars.get_calendar(exchange, start=first, end=last)
-    except ValueError:  # Holidays are recorded for fewer years; only an instance tells which.
-        default = exchange_calendars.get_calendar(exchange)
-        first = max(default.bound_min() or EARLIEST_DAY, EARLIEST_DAY)
-        last = min(default.bound_max() or LATEST_DAY, LATEST_DAY)
-        calendar = exchange_calendars.get_calendar(exchange, start=first, end=last)
-    return _Schedule(
-        timezone=calendar.tz,
-        first_date=first,
-        last_date=last,
-        days=pd.DatetimeIndex(calendar.sessions.to_numpy(), name="date").as_unit("us"),
-        opens=pd.DatetimeIndex(calendar.opens).as_unit("us"),
-        closes=pd.DatetimeIndex(calendar.closes).as_unit("us"),
-    )

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import exchange_calendars
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 from market.calendar import TradingCalendar
 from market.errors import MarketDataError
+from market.schedule import schedule_of
 
 TOKYO = TradingCalendar("XTKS")
 NEW_YORK = TradingCalendar("XNYS")
@@ -46,6 +49,8 @@ def test_tokyo_article_belongs_to_the_first_close_after_it(moment, day):
         pytest.param("2016-03-11 20:30+00:00", "2016-03-11", id="winter time"),
         pytest.param("2016-03-14 20:30+00:00", "2016-03-15", id="summer time"),
         pytest.param("2016-11-25 13:00", "2016-11-28", id="half day"),
+        pytest.param("2016-03-13 02:30", "2016-03-14", id="an hour that the clocks skip"),
+        pytest.param("2016-11-06 01:30", "2016-11-07", id="an hour that they repeat"),
         pytest.param("2016-11-23 05:00+09:00", "2016-11-22", id="Tokyo's morning"),
     ],
 )
@@ -102,3 +107,26 @@ def test_unknown_exchanges_and_dates_are_refused():
         day_of(TOKYO, "1990-01-04 10:00")
     with pytest.raises(MarketDataError, match="missing time"):
         day_of(TOKYO, None)
+
+
+def test_the_schedule_is_stored_for_later_processes_and_survives_damage(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    expected = schedule_of.__wrapped__("XNYS").closes
+    [stored] = tmp_path.rglob("*.parquet")
+    whole = stored.read_bytes()
+    for damaged in (whole[:100], whole[:5000] + bytes(50) + whole[5050:]):
+        stored.write_bytes(damaged)
+        assert schedule_of.__wrapped__("XNYS").closes.equals(expected)
+        assert stored.read_bytes() == whole
+
+    later = "import sys, market; market.TradingCalendar('XNYS'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", later], text=True).split()
+    assert "market.schedule" in modules
+    assert "exchange_calendars" not in modules
+
+
+def test_a_cache_that_cannot_be_written_is_no_obstacle(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    assert schedule_of.__wrapped__("XNYS").days.equals(schedule_of("XNYS").days)
