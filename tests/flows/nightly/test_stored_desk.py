@@ -1,0 +1,61 @@
+"""desk_format_1.tar.xz is a simulated desk as the first release left it, less cache and report.
+
+It collected from a feed and J-Quants, and ran the nights of 16 to 18 December 2024 with 3 topics.
+Never write it again: a new format gets an archive of its own.
+"""
+
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from flows import load_results
+from flows.graph import inputs
+from flows.graph.nightly import POINT_IN_TIME
+from flows.workfolder.folder import WorkFolder
+from tests.flows.desk import Desk
+
+ROWS = {
+    inputs.COLLECTED_PAGES: 1,
+    inputs.COLLECTED_NEWS: 1,
+    inputs.COLLECTED_PRICES: 3,
+    inputs.COLLECTED_INDEX: 3,
+    inputs.COLLECTED_COMPANIES: 1,
+} | dict(zip(POINT_IN_TIME, [5, 15, 3], strict=True))
+
+
+@pytest.fixture
+def stored(tmp_path):
+    with tarfile.open(Path(__file__).with_name("desk_format_1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return Desk(tmp_path)
+
+
+def test_the_record_and_the_snapshot_open_whole(stored):
+    record = WorkFolder(stored.work).record
+    for table, rows in ROWS.items():
+        written = pd.read_parquet(record.folder / table.name)
+        assert len(written) == rows
+        assert_frame_equal(record.read(table)[written.columns], written)
+    results = load_results(stored.work)
+    assert {f"{name}.parquet" for name in results.tables} == set(stored.tables())
+    for name in results.tables:
+        assert_frame_equal(results[name][stored.table(name).columns], stored.table(name))
+
+
+def test_nights_go_on_from_it(stored):
+    before = {table.name: stored.table(table.name) for table in POINT_IN_TIME}
+    stored.nightly("2024-12-18 18:01")
+    # The articles are known by their stored hashes, so no stock gets a second row.
+    assert_frame_equal(stored.table("signals"), before["signals"])
+    assert stored.table("topics")["change"].notna().all()
+    ids = pd.concat([stored.table("articles"), stored.table("dropped")])["article_id"]
+    assert ids.str.startswith("feed-").sum() == 1
+
+    stored.nightly("2024-12-20 18:00")
+    assert list(stored.table("nights")["date"].dt.day) == [17, 18, 19, 19, 20, 23]
+    for name, rows in before.items():
+        assert len(stored.table(name)) > len(rows)
+        assert_frame_equal(stored.table(name).head(len(rows)), rows)
