@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
@@ -15,8 +15,18 @@ _INTRODUCTION = """\
 
 One TOML file, checked before any work; `mlstm init` writes one to start from. An unknown key is an
 error. Paths in the file start at its folder, and paths in `--set` at the current one. No setting
-is a secret: those come from the environment ([running](running.md#environment)).
+is a secret: those come from the environment ([running](running.md#environment)). A key with no
+default is unset or empty until you give it.
 """
+_KINDS = {
+    "array": "list",
+    "boolean": "true or false",
+    "date-time": "date or time",
+    "integer": "whole number",
+    "object": "table",
+    "string": "text",
+}
+_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
 def reference() -> str:
@@ -26,11 +36,12 @@ def reference() -> str:
 def _describe(section: type[Section], prefix: str) -> Iterator[str]:
     fields = section.model_fields
     nested = {name: inner for name, field in fields.items() if (inner := _section_of(field))}
-    yield "| key | default | meaning |\n|---|---|---|"
+    schemas = section.model_json_schema()["properties"]
+    yield "| key | takes | default | meaning |\n|---|---|---|---|"
     for name, field in fields.items():
         if name not in nested or field.description:
             meaning = (field.description or "").replace("|", "\\|")
-            yield f"| `{name}` | {_default(field)} | {meaning} |"
+            yield f"| `{name}` | {_takes(schemas[name])} | {_default(field)} | {meaning} |"
     for name, inner in nested.items():
         default = fields[name].default
         header = f"[[{prefix}{name}]]" if default == () else f"[{prefix}{name}]"
@@ -43,6 +54,17 @@ def _describe(section: type[Section], prefix: str) -> Iterator[str]:
 def _section_of(field: FieldInfo) -> type[Section] | None:
     kinds = (field.annotation, *get_args(field.annotation))
     return next((k for k in kinds if isinstance(k, type) and issubclass(k, Section)), None)
+
+
+def _takes(schema: dict[str, Any]) -> str:
+    """A key's JSON schema, in words."""
+    if "anyOf" in schema:
+        return " or ".join(_takes(one) for one in schema["anyOf"] if one.get("type") != "null")
+    if "enum" in schema:
+        return ", ".join(f"`{json.dumps(value)}`" for value in schema["enum"])
+    kind = schema.get("format") or schema.get("type", "object")
+    bounds = [f"{sign} {schema[key]:,.10g}" for key, sign in _BOUNDS.items() if key in schema]
+    return f"{_KINDS.get(kind, kind)} {', '.join(bounds)}".strip()
 
 
 def _default(field: FieldInfo) -> str:
