@@ -3,10 +3,31 @@
 import hashlib
 import os
 import shutil
+import time
+from functools import lru_cache
 from pathlib import Path
+
+SETTLED_SECONDS = 2
+"""File systems stamp changes as coarsely as this, so a newer file may change again unnoticed."""
+REMEMBERED_HASHES = 100_000
 
 
 def sha256(path: Path) -> str:
+    """A process reads a file once for as long as the file system says that it is unchanged."""
+    status = path.stat()
+    if time.time() - max(status.st_ctime, status.st_mtime) < SETTLED_SECONDS:
+        return _read_hash(path)
+    return _remembered_hash(
+        path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    )
+
+
+@lru_cache(REMEMBERED_HASHES)
+def _remembered_hash(path: Path, state: tuple[int, ...]) -> str:
+    return _read_hash(path)
+
+
+def _read_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

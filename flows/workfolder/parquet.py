@@ -42,7 +42,10 @@ class TableWriter:
         self._writer.write_table(block.select(schema.names).cast(schema))
 
     def _open(self, given: pa.Schema) -> pq.ParquetWriter:
-        return pq.ParquetWriter(self._path, _schema(self._table, given), compression="zstd")
+        schema = _schema(self._table, given)
+        # Reals seldom repeat, so a dictionary of them costs time and saves nothing.
+        repeating = [_leaf(field) for field in schema if not pa.types.is_floating(field.type)]
+        return pq.ParquetWriter(self._path, schema, compression="zstd", use_dictionary=repeating)
 
 
 def write(table: Table, path: Path, rows: "pd.DataFrame | pa.Table") -> None:
@@ -82,6 +85,11 @@ def _schema(table: Table, given: pa.Schema) -> pa.Schema:
         elif table.other_columns is not None:
             types.setdefault(field.name, table.other_columns)
     return pa.schema(types, metadata={FORMAT_KEY: str(table.format_version)})
+
+
+def _leaf(field: pa.Field) -> str:
+    """Parquet's name for the column that holds the field's values."""
+    return f"{field.name}.list.element" if pa.types.is_list(field.type) else str(field.name)
 
 
 def _open(table: Table, path: Path) -> pq.ParquetFile:

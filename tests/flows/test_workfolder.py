@@ -1,6 +1,9 @@
+import hashlib
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -9,8 +12,8 @@ import pytest
 
 from flows.config.running import StorageSettings
 from flows.errors import UserError
-from flows.graph.declaration import INSTANT, TEXT, Table
-from flows.workfolder import parquet
+from flows.graph.declaration import INSTANT, REAL, TEXT, TEXTS, Table
+from flows.workfolder import disk, parquet
 from flows.workfolder.folder import WorkFolder
 
 NOTES = Table("notes", {"text": TEXT})
@@ -94,3 +97,28 @@ def test_instants_keep_their_zone(tmp_path):
     moment = pd.Timestamp("2024-11-05 15:30", tz="Asia/Tokyo")
     parquet.write(table, path, pd.DataFrame({"at": [moment]}))
     assert str(pd.read_parquet(path)["at"][0]) == "2024-11-05 15:30:00+09:00"
+
+
+def test_a_settled_file_is_read_once_and_again_after_any_change(tmp_path, monkeypatch):
+    reads, read = [], disk._read_hash
+    monkeypatch.setattr(disk, "_read_hash", lambda path: reads.append(path) or read(path))
+    monkeypatch.setattr(disk, "SETTLED_SECONDS", 0.05)
+    path = tmp_path / "news.csv"
+    path.write_text("old")
+    time.sleep(0.06)
+    assert disk.sha256(path) == disk.sha256(path) == hashlib.sha256(b"old").hexdigest()
+    assert len(reads) == 1
+
+    before = path.stat()
+    path.write_text("new")  # The same size and time, as `cp -p` could leave it.
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(0.06)
+    assert disk.sha256(path) == hashlib.sha256(b"new").hexdigest()
+
+
+def test_all_columns_but_reals_are_stored_by_dictionary(tmp_path):
+    table = Table("mixed", {"text": TEXT, "texts": TEXTS, "real": REAL})
+    rows = pd.DataFrame({"text": ["a"], "texts": [["a"]], "real": [0.5]})
+    parquet.write(table, tmp_path / "mixed", rows)
+    group = pq.read_metadata(tmp_path / "mixed").row_group(0)
+    assert [group.column(i).has_dictionary_page for i in range(3)] == [True, True, False]
