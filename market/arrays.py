@@ -1,14 +1,14 @@
 """Array types, and the two shapes of daily data: long tables and day-by-stock panels."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+import operator
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from market.errors import MarketDataError
 
@@ -64,8 +64,12 @@ def summing(group: Integers, n_groups: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(group)), (group, rows)), shape=(n_groups, len(group)))
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """On a busy machine, thousands of small products run ten times slower with BLAS's threads."""
-    with threadpool_limits(1, "blas"):
-        yield
+class Additive:
+    """A dataclass of sums, which may be taken in parts."""
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(operator.add, vars(self).values(), vars(other).values()))
+
+    @classmethod
+    def total(cls, parts: Iterable[Self]) -> Self:
+        return reduce(operator.add, parts)

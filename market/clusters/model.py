@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, one_blas_thread
+from market.arrays import Floats
 from market.clusters.curves import Curve, Smoother
 from market.clusters.mixed import mix
 from market.clusters.observations import Observations
@@ -13,6 +13,7 @@ from market.clusters.search import search
 from market.errors import MarketDataError
 from market.progress import Progress, silent
 from market.significance import Estimates
+from market.threads import one_blas_thread
 
 MAX_CLUSTERS = 200
 MAX_TIMES = 20_000

@@ -13,12 +13,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, one_blas_thread
+from market.arrays import Floats
 from market.errors import MarketDataError
 from market.forecast.features import Encoder, Evidence, Features
 from market.forecast.intervals import Intervals
 from market.forecast.ridge import Ridge, split_days
 from market.forecast.stock_slopes import StockSlopes
+from market.threads import one_blas_thread
 
 MIN_ROWS = 50
 MIN_DAYS = 10

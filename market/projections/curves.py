@@ -1,22 +1,29 @@
 """Impulse responses of prices to each topic's score, pooled and for single stocks."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, Integers, one_blas_thread
+from market.arrays import Additive, Integers
 from market.news_days import NewsDays
-from market.progress import Progress, silent
-from market.projections.placebo import PLACEBOS, Placebos, choose_shifts, placebo_band
-from market.projections.study import HORIZON, KINDS, Study, pooled_study, single_studies
-from market.significance import Estimates
+from market.progress import Progress, counted, silent
+from market.projections.newey_west import Columns, Points
+from market.projections.placebo import PLACEBOS, PlaceboSums, choose_shifts, placebo_band
+from market.projections.regression import Regression
+from market.projections.study import HORIZON, KINDS, Study
+from market.projections.sums import Sums
+from market.threads import all_cores, one_blas_thread
 
 MIN_EVENTS = 20
+TOPIC_AXIS, KIND_AXIS, HORIZON_AXIS = range(3)
+"""Of the arrays in which curves are handed on."""
 
 
-@one_blas_thread()
 def impulse_responses(
     news: NewsDays,
     returns: pd.DataFrame,
@@ -32,44 +39,66 @@ def impulse_responses(
     With P the log price less the index and ξ the score, the `estimate` is the slope on ξ of
     P(t+h) − P(t−1) for `total`, of P(t+h) − P(t) for `drift`, and of the same with day t's return
     and its sign as controls for `excess`. A single stock has curves for the topics that lead its
-    news on `min_events` days or more. `executor` maps the work over stocks.
+    news on `min_events` days or more. `executor` takes the single stocks off this machine's cores.
     """
-    pool = pooled_study(news, returns, horizon)
-    studies = list(single_studies(pool, news.tickers, min_events))
+    pool = Study.of(news, returns, horizon)
+    singles = pool.singles(min_events)
     shifts = choose_shifts(int(pool.covered.sum()), horizon, placebos)
-    work = partial(study_curves, horizon=horizon, shifts=shifts)
-    singles = (executor.map if executor else map)(work, studies)
-    # The pool is as large as all the stocks together, so it stays here while the executor works.
-    tables = [work(pool)]
-    for table in singles:
-        progress("Impulse responses", len(tables), len(studies))
-        tables.append(table)
-    return pd.concat(tables, ignore_index=True)
+    batches = pool.batches(horizon)
+    with all_cores() as threads:
+        pooled = threads.map(partial(_points, pool, shifts), batches)
+        own = (executor or threads).map(partial(study_curves, horizon, shifts), singles.values())
+        curves = [
+            _joined(list(counted(pooled, len(batches), "pooled curves", progress)), HORIZON_AXIS),
+            *counted(own, len(singles), "single stocks' curves", progress),
+        ]
+    tickers = pd.array([None, *news.tickers[list(singles)]], dtype="str")
+    topics = [study.topics for study in (pool, *singles.values())]
+    curve, kind, h = np.indices((sum(map(len, topics)), len(KINDS), horizon + 1)).reshape(3, -1)
+    table = pd.DataFrame(
+        {
+            "ticker": tickers.repeat(list(map(len, topics)))[curve],
+            "topic": np.concatenate(topics)[curve],
+            "kind": pd.array(list(KINDS), dtype="str")[kind],
+            "horizon": h,
+            **{name: values.ravel() for name, values in _joined(curves, TOPIC_AXIS).items()},
+        },
+        copy=False,
+    )
+    return table[(h > 0) | (table["kind"] == "total")].reset_index(drop=True)
 
 
 @one_blas_thread()
-def study_curves(study: Study, *, horizon: int, shifts: Integers) -> pd.DataFrame:
-    """Every curve of one study, by topic, kind and horizon."""
-    shocks, placebos = study.shocks(), Placebos.of(study, shifts)
-    points = {
-        (kind, h): study.point(regression, shocks, h).columns()
-        | _band_columns(placebo_band(placebos.slopes(regression)))
-        for kind in KINDS
-        for h, regression in study.regressions(kind, horizon)
-    }
-    kinds, horizons = zip(*points, strict=True)
-    rows = list(points.values())
-    return pd.DataFrame(
-        {
-            "ticker": pd.array([study.ticker] * (len(study.topics) * len(points)), dtype="str"),
-            "topic": study.topics.repeat(len(points)),
-            "kind": np.tile(kinds, len(study.topics)),
-            "horizon": np.tile(horizons, len(study.topics)),
-            **{name: np.column_stack([row[name] for row in rows]).ravel() for name in rows[0]},
-        }
-    )
+def study_curves(horizon: int, shifts: Integers, study: Study) -> Columns:
+    """Every curve of one study. It may run on another machine."""
+    parts = [_points(study, shifts, horizons) for horizons in study.batches(horizon)]
+    return _joined(parts, HORIZON_AXIS)
 
 
-def _band_columns(band: Estimates) -> dict[str, Floats]:
-    lower, upper = band.bounds
-    return {"placebo_mean": band.value, "placebo_lower": lower, "placebo_upper": upper}
+@dataclass(frozen=True)
+class _AllSums(Additive):
+    real: Sums
+    moved: PlaceboSums
+
+    @classmethod
+    def of(cls, block: Study, shifts: Integers, horizons: Integers) -> Self:
+        variables = block.variables(horizons)
+        return cls(Sums.of(variables, block.shocks()), PlaceboSums.of(block, variables, shifts))
+
+
+def _points(study: Study, shifts: Integers, horizons: Integers) -> Columns:
+    """Some horizons of all of a study's curves."""
+    sums = _AllSums.total(_AllSums.of(block, shifts, horizons) for block in study.blocks())
+    kinds = []
+    for equation in KINDS.values():
+        regression = Regression.of(sums.real, equation)
+        band = placebo_band(sums.moved.slopes(regression))
+        lower, upper = band.bounds
+        columns = Points.of(regression.slopes(), study.lags(horizons)).columns()
+        columns |= {"placebo_mean": band.value, "placebo_lower": lower, "placebo_upper": upper}
+        kinds.append({name: values.T[:, None] for name, values in columns.items()})
+    return _joined(kinds, KIND_AXIS)
+
+
+def _joined(parts: Sequence[Columns], axis: int) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts], axis) for name in parts[0]}

@@ -5,18 +5,22 @@ between a score and the return in it.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from market.arrays import Floats, Integers, divide
+from market.arrays import Additive, Floats, Integers, divide
 from market.projections.regression import Regression
 from market.projections.study import Study
+from market.projections.sums import Variables
 from market.significance import Estimates
 
 PLACEBOS = 40
 MIN_PLACEBOS = 5
 QUARTER, QUARTER_MARGIN = 63, 5
 """In trading days. A shift near whole quarters would put earnings back on earnings days."""
+GATHERED_ELEMENTS, MIN_GATHERED_ROWS = 100_000, 64
+"""How much of a panel is picked out for one matrix product."""
 
 
 def choose_shifts(n_days: int, horizon: int, count: int) -> Integers:
@@ -31,38 +35,51 @@ def choose_shifts(n_days: int, horizon: int, count: int) -> Integers:
 
 
 @dataclass(frozen=True)
-class Placebos:
-    """A study's E news days under R shifts."""
+class PlaceboSums(Additive):
+    """Sums over stocks and days, with the news moved by each of R shifts."""
 
-    cells: Integers
-    """(E, R) places in the flattened panel."""
-    sign: Floats
-    shares: Floats
-    squared_shares: Floats
+    with_shock: Floats
+    """(H, C, R, K) Σ ṽx."""
+    squares: Floats
+    """(H, R, K) Σ x². It leaves out the stock means of the scores, about one part in T."""
 
     @classmethod
-    def of(cls, study: Study, shifts: Integers) -> "Placebos":
+    def of(cls, study: Study, variables: Variables, shifts: Integers) -> Self:
         days = np.flatnonzero(study.covered)
-        moved = days[(np.searchsorted(days, study.day)[:, None] + shifts) % len(days)]
-        cells = moved * study.returns.shape[1] + study.stock[:, None]
-        sign = np.sign(np.nan_to_num(study.returns)).take(cells)
-        return cls(cells, sign, study.shares, study.shares**2)
+        moved = np.zeros((len(study.covered), len(shifts)), np.intp)
+        moved[days] = days[(np.arange(len(days))[:, None] + shifts) % len(days)]
+        cells = moved[study.day] + len(moved) * study.stock[:, None]
+        sign = np.sign(np.nan_to_num(study.returns))
+        return cls(
+            with_shock=_products(variables.values * sign, cells, study.shares),
+            squares=_products(variables.used * np.abs(sign), cells, study.shares**2),
+        )
 
     def slopes(self, regression: Regression) -> Floats:
-        """(R, K). Σx̃² leaves out the stock means of the scores, about one part in T."""
-
-        def summed(panel: Floats) -> Floats:
-            return (panel.take(self.cells) * self.sign).T @ self.shares
-
-        squares = (regression.used.take(self.cells) * np.abs(self.sign)).T @ self.squared_shares
-        explained = sum(summed(control) ** 2 for control in regression.controls)
-        return divide(summed(regression.outcome), squares - explained)
+        """(H, R, K)."""
+        with_controls = self.with_shock[:, regression.controls]
+        loading = np.einsum("hyz,hzrk->hyrk", regression.inverse, with_controls)
+        explained = (loading * with_controls).sum(axis=1)
+        return divide(regression.with_outcome(self.with_shock), self.squares - explained)
 
 
 def placebo_band(slopes: Floats) -> Estimates:
-    """The placebos' mean, and the scatter within which one more of them would fall."""
-    count = np.count_nonzero(~np.isnan(slopes), axis=0).astype(np.float64)
+    """From (H, R, K) slopes, their mean and the scatter within which one more would fall."""
+    count = np.count_nonzero(~np.isnan(slopes), axis=1).astype(np.float64)
     count[count < MIN_PLACEBOS] = np.nan
-    mean = np.nansum(slopes, axis=0) / count
-    variance = np.nansum((slopes - mean) ** 2, axis=0) / (count - 1)
+    mean = np.nansum(slopes, axis=1) / count
+    variance = np.nansum((slopes - mean[:, None]) ** 2, axis=1) / (count - 1)
     return Estimates(mean, np.sqrt(variance * (1 + 1 / count)), count - 1)
+
+
+def _products(panels: Floats, cells: Integers, x: Floats) -> Floats:
+    """(…, R, K): the (…, J, T) panels at the (E, R) flat `cells`, times the (E, K) `x`."""
+    *leading, n_stocks, n_days = panels.shape
+    by_cell = np.ascontiguousarray(panels.reshape(-1, n_stocks * n_days).T)
+    total = np.zeros((cells.shape[1] * by_cell.shape[1], x.shape[1]))
+    step = max(GATHERED_ELEMENTS // max(len(total), 1), MIN_GATHERED_ROWS)
+    for first in range(0, len(x), step):
+        own = x[first : first + step]
+        gathered = by_cell.take(cells[first : first + step], axis=0)
+        total += gathered.reshape(len(own), len(total)).T @ own
+    return np.moveaxis(total.reshape(cells.shape[1], *leading, x.shape[1]), 0, -2)

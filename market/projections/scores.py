@@ -11,16 +11,16 @@ from market.news_days import NewsDays
 BLOCK_ROWS = 1_000_000
 
 
-def return_panel(returns: pd.DataFrame, tickers: pd.Index) -> pd.DataFrame:
-    """The table of returns as trading days by `tickers`."""
+def return_panels(returns: pd.DataFrame, tickers: pd.Index) -> list[pd.DataFrame]:
+    """`return` and `move` as trading days by `tickers`. Without moves, the returns stand in."""
     require_columns(returns, "returns", ["ticker", "date", "return"])
     days = pd.DatetimeIndex(returns["date"].unique()).sort_values()
-    return to_panels(returns, ["return"], days, tickers)[0]
+    return to_panels(returns, ["return", "move" if "move" in returns else "return"], days, tickers)
 
 
 def score_blocks(news: NewsDays, returns: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """`ticker`, `date`, `topic` and `score` for the days with news and a return, block by block."""
-    panel = return_panel(returns, news.tickers)
+    panel, _ = return_panels(returns, news.tickers)
     news = news.on(panel)
     sign = np.sign(panel.to_numpy()[panel.index.get_indexer(news.date), news.stock])
     n_topics = news.n_topics

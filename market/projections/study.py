@@ -1,8 +1,8 @@
 """The data behind one set of curves, for all stocks or for one, and the kinds of projection."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,16 @@ import pandas as pd
 from market.arrays import Flags, Floats, Integers
 from market.errors import MarketDataError
 from market.news_days import NewsDays
-from market.projections.newey_west import Point
-from market.projections.regression import Regression, Shocks
-from market.projections.scores import return_panel
+from market.projections.regression import Equation
+from market.projections.scores import return_panels
+from market.projections.sums import Shocks, Sums, Variables
 
-Kind = Literal["total", "drift", "excess"]
-KINDS: tuple[Kind, ...] = ("total", "drift", "excess")
+KINDS = {
+    "total": Equation(outcome=(1, 1, 0), controls=slice(0)),
+    "drift": Equation(outcome=(1, 0, 0), controls=slice(0)),
+    "excess": Equation(outcome=(1, 0, 0), controls=slice(1, 3)),
+}
+"""In terms of `Study.variables`."""
 HORIZON = 20
 DAYS_PER_LAG = 20
 """Errors use as many lags as the horizon, if there are this many covered days for each.
@@ -23,92 +27,116 @@ DAYS_PER_LAG = 20
 More would leave too few stretches of days to estimate from. Little is lost, since the score's sign
 is hard to predict and so leaves overlapping windows almost uncorrelated.
 """
+BLOCK_NEWS_DAYS, BLOCK_CELLS = 8_000, 250_000
+"""The most that a block of several stocks holds on average, so that its arrays stay in cache."""
+BATCH_ELEMENTS = 250_000
+"""A small study takes as many horizons at once as fill arrays of this size."""
 
 
 @dataclass(frozen=True)
 class Study:
-    """Returns on T days for J stocks, and news on E of those cells."""
+    """Returns of J stocks on T days, and news on E of those cells, in order of stock."""
 
-    ticker: str | None
-    """None for the pool."""
     topics: Integers
     returns: Floats
-    """(T, J), NaN where unusable."""
+    """(J, T), NaN where unusable or not covered."""
+    path: Floats
+    """(J, T + horizon) P, which is NaN after the stock's last price."""
     covered: Flags
     """(T,) the days whose news is known."""
-    day: Integers
+    dates: pd.DatetimeIndex
     stock: Integers
+    day: Integers
     shares: Floats
     leads: Flags
 
-    def shocks(self) -> Shocks:
-        """The scores. A day without a return has none, and is left out of every regression."""
-        sign = np.sign(np.nan_to_num(self.returns[self.day, self.stock]))
-        return Shocks.at(self.day, self.stock, sign[:, None] * self.shares, self.returns.shape)
-
-    def regressions(self, kind: Kind, horizon: int) -> Iterator[tuple[int, Regression]]:
-        """The regression of each horizon.
-
-        A window adds up the usable returns in it, and ends by the stock's last one.
-        """
-        usable = ~np.isnan(self.returns)
-        today = np.where(self.covered[:, None], self.returns, np.nan)
-        controls = np.stack([today, np.sign(today)])[: 2 if kind == "excess" else 0]
-        still_listed = np.logical_or.accumulate(usable[::-1])[::-1]
-        later = np.where(still_listed, np.nan_to_num(self.returns), np.nan)
-        later = np.pad(later, ((0, horizon), (0, 0)), constant_values=np.nan)
-        outcome = today if kind == "total" else today * 0
-        if kind == "total":
-            yield 0, Regression.of(outcome, controls)
-        for h in range(1, horizon + 1):
-            outcome = outcome + later[h : h + len(today)]
-            yield h, Regression.of(outcome, controls)
-
-    def point(self, regression: Regression, shocks: Shocks, horizon: int) -> Point:
-        """The estimates of one horizon. An event is a day on which the topic leads an article."""
-        n_events = self.leads[regression.used[self.day, self.stock]].sum(axis=0)
-        lags = min(horizon, int(self.covered.sum()) // DAYS_PER_LAG)
-        return Point.of(regression.fit(shocks), lags, n_events)
-
-
-def pooled_study(news: NewsDays, returns: pd.DataFrame, horizon: int) -> Study:
-    """All stocks, from the first covered day to `horizon` days past the last."""
-    panel = return_panel(returns, news.tickers)
-    covered = panel.index.isin(news.covered)
-    news = news.on(panel[covered])
-    if not len(news.stock):
-        raise MarketDataError(
-            "No article falls on a day with a usable return for its stock. "
-            "Give prices for the stocks and the period of the news."
-        )
-    first, last = np.flatnonzero(covered)[[0, -1]]
-    span = slice(first, last + horizon + 1)
-    return Study(
-        ticker=None,
-        topics=np.arange(news.n_topics),
-        returns=np.ascontiguousarray(panel.to_numpy()[span]),
-        covered=covered[span],
-        day=panel.index[span].get_indexer(news.date),
-        stock=news.stock,
-        shares=news.shares,
-        leads=news.leads,
-    )
-
-
-def single_studies(pool: Study, tickers: pd.Index, min_events: int) -> Iterator[Study]:
-    """Each stock alone, with the topics that lead on at least `min_events` of its days."""
-    edges = np.searchsorted(pool.stock, np.arange(len(tickers) + 1))
-    for stock, ticker in enumerate(tickers):
-        rows = slice(edges[stock], edges[stock + 1])
-        topics = np.flatnonzero(pool.leads[rows].sum(axis=0) >= min_events)
-        if topics.size:
-            yield Study(
-                ticker=ticker,
-                topics=topics,
-                returns=pool.returns[:, [stock]],
-                covered=pool.covered,
-                day=pool.day[rows],
-                stock=np.zeros_like(pool.day[rows]),
-                shares=pool.shares[rows, topics],
-                leads=pool.leads[rows, topics],
+    @classmethod
+    def of(cls, news: NewsDays, returns: pd.DataFrame, horizon: int) -> Self:
+        """All stocks, from the first covered day to the last."""
+        if horizon < 1:
+            raise MarketDataError(f"The horizon must be at least 1 trading day; got {horizon}.")
+        daily, moves = return_panels(returns, news.tickers)
+        covered = daily.index.isin(news.covered)
+        news = news.on(daily[covered])
+        if not len(news.stock):
+            raise MarketDataError(
+                "No article falls on a day with a usable return for its stock. "
+                "Give prices for the stocks and the period of the news."
             )
+        first, last = np.flatnonzero(covered)[[0, -1]]
+        span = slice(first, last + 1)
+        path = moves.fillna(0.0).cumsum().where(moves.bfill().notna())
+        path = np.pad(path.to_numpy().T, ((0, 0), (0, horizon)), constant_values=np.nan)
+        return cls(
+            topics=np.arange(news.n_topics),
+            returns=np.ascontiguousarray(np.where(covered, daily.to_numpy().T, np.nan)[:, span]),
+            path=np.ascontiguousarray(path[:, first : last + 1 + horizon]),
+            covered=covered[span],
+            dates=daily.index[span],
+            stock=news.stock,
+            day=daily.index[span].get_indexer(news.date),
+            shares=news.shares,
+            leads=news.leads,
+        )
+
+    def variables(self, horizons: Integers) -> Variables:
+        """P(t+h) − P(t), day t's return, and its sign."""
+        n_stocks, n_days = self.returns.shape
+        values = np.empty((len(horizons), 3, n_stocks, n_days))
+        values[:, 0] = [self.path[:, h : h + n_days] - self.path[:, :n_days] for h in horizons]
+        values[:, 1:] = self.returns, np.sign(self.returns)
+        return Variables.of(values)
+
+    def shocks(self) -> Shocks:
+        """The scores. An event is a day on which the topic leads an article."""
+        sign = np.sign(self.returns[self.stock, self.day])
+        return Shocks(self.stock, self.day, sign, self.shares, self.leads)
+
+    def sums(self, horizons: Integers) -> Sums:
+        return Sums.total(
+            Sums.of(block.variables(horizons), block.shocks()) for block in self.blocks()
+        )
+
+    def gram(self, rows: Flags | bool = True) -> Floats:
+        """(K, K) Σ ξξᵀ over the news days, or some of them."""
+        shares = self.shares[rows & (self.returns[self.stock, self.day] != 0)]
+        return shares.T @ shares
+
+    def lags(self, horizons: Integers) -> Integers:
+        return np.minimum(horizons, np.count_nonzero(self.covered) // DAYS_PER_LAG)
+
+    def blocks(self) -> Iterator[Self]:
+        """Runs of stocks. They depend on the data alone, so sums round alike on any machine."""
+        n_stocks = len(self.returns)
+        n_blocks = max(len(self.day) // BLOCK_NEWS_DAYS, self.returns.size // BLOCK_CELLS) + 1
+        size = -(-n_stocks // n_blocks)
+        return (self._stocks(first, first + size) for first in range(0, n_stocks, size))
+
+    def batches(self, horizon: int) -> list[Integers]:
+        """The horizons from 0, in groups that are worked out together."""
+        elements = (len(self.day) + len(self.covered)) * len(self.topics) + self.returns.size
+        n_batches = min((horizon + 1) * elements // BATCH_ELEMENTS, horizon) + 1
+        return np.array_split(np.arange(horizon + 1), n_batches)
+
+    def singles(self, min_events: int) -> dict[int, Self]:
+        """Each stock alone, with the topics that lead on at least `min_events` of its days."""
+        singles = {}
+        for stock in range(len(self.returns)):
+            own = self._stocks(stock, stock + 1)
+            topics = np.flatnonzero(own.leads.sum(axis=0) >= min_events)
+            if topics.size:
+                shares, leads = own.shares.take(topics, axis=1), own.leads.take(topics, axis=1)
+                singles[stock] = replace(own, topics=topics, shares=shares, leads=leads)
+        return singles
+
+    def _stocks(self, first: int, end: int) -> Self:
+        rows = slice(*np.searchsorted(self.stock, [first, end]))
+        return replace(
+            self,
+            returns=self.returns[first:end],
+            path=self.path[first:end],
+            stock=self.stock[rows] - first,
+            day=self.day[rows],
+            shares=self.shares[rows],
+            leads=self.leads[rows],
+        )

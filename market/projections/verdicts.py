@@ -1,14 +1,20 @@
 """For each topic, whether prices continue the news day's move, reverse it, or show nothing."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, Integers, one_blas_thread
+from market.arrays import Floats, Integers
 from market.news_days import NewsDays
-from market.projections.study import HORIZON, pooled_study
+from market.projections.newey_west import Points
+from market.projections.regression import Regression
+from market.projections.study import HORIZON, KINDS, Study
+from market.projections.sums import Sums
 from market.significance import FALSE_DISCOVERY_RATE, Estimates, q_values
+from market.threads import all_cores
 
 SUMMARIES = {
     "continue": "Prices keep moving the way they moved on the news day: a further {size:.2%} for "
@@ -22,7 +28,6 @@ SUMMARIES = {
 }
 
 
-@one_blas_thread()
 def verdicts(
     news: NewsDays,
     returns: pd.DataFrame,
@@ -36,13 +41,11 @@ def verdicts(
     topics' scores as controls, so `p_value` is the larger of two. `horizon` and `estimate` give
     the clearest point of the topic's own curve.
     """
-    study = pooled_study(news, returns, horizon)
-    shocks = study.shocks()
-    own_points, joint_points = [], []
-    for h, regression in study.regressions("excess", horizon):
-        own_points.append(study.point(regression, shocks, h).estimates)
-        joint_points.append(study.point(regression, regression.purge(shocks), h).estimates)
-    own, joint = _CurveTest.of(own_points), _CurveTest.of(joint_points)
+    study = Study.of(news, returns, horizon)
+    with all_cores() as threads:
+        gram = np.sum([block.gram() for block in study.blocks()], axis=0)
+        points = list(threads.map(partial(own_and_joint, study, gram), range(1, horizon + 1)))
+    own, joint = map(_CurveTest.of, zip(*points, strict=True))
 
     agree = np.sign(own.estimate) == np.sign(joint.estimate)
     p_value = np.maximum(own.p_value, np.where(agree, np.fmin(joint.p_value, 1.0), 1.0))
@@ -75,6 +78,17 @@ def verdicts(
     )
 
 
+def own_and_joint(study: Study, gram: Floats, horizon: int) -> list[Estimates]:
+    """One horizon's excess drift for each topic alone, and with the others as controls."""
+    horizons = np.array([horizon])
+    own = Regression.of(study.sums(horizons), KINDS["excess"])
+    cut_short = np.isnan(study.path[study.stock, study.day + horizon])
+    purging = own.purging(gram - study.gram(cut_short))
+    purged = (replace(block, shares=block.shares @ purging) for block in study.blocks())
+    joint = Regression.of(Sums.total(block.sums(horizons) for block in purged), KINDS["excess"])
+    return [Points.of(fit.slopes(), study.lags(horizons)).estimates for fit in (own, joint)]
+
+
 @dataclass(frozen=True)
 class _CurveTest:
     """Simes's test that a curve is zero throughout, and its clearest point. Entries are topics."""
@@ -84,10 +98,10 @@ class _CurveTest:
     estimate: Floats
 
     @classmethod
-    def of(cls, points: list[Estimates]) -> "_CurveTest":
+    def of(cls, points: Sequence[Estimates]) -> "_CurveTest":
         """From the estimates at horizons 1, 2 and so on."""
-        p_values = np.column_stack([point.p_value for point in points])
-        estimates = np.column_stack([point.value for point in points])
+        p_values = np.vstack([point.p_value for point in points]).T
+        estimates = np.vstack([point.value for point in points]).T
         clearest = np.nan_to_num(p_values, nan=np.inf).argmin(axis=1)
         return cls(
             p_value=np.array([np.fmin.reduce(q_values(curve)) for curve in p_values]),

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from market.arrays import Floats, one_blas_thread, require_columns, to_panels
+from market.arrays import Floats, require_columns, to_panels
 from market.errors import MarketDataError
 from market.news_days import NewsDays
 from market.sensitivities.hierarchy import Hierarchy
 from market.sensitivities.pooling import pool_slopes
 from market.sensitivities.stock_days import StockDays
 from market.significance import FALSE_DISCOVERY_RATE, Estimates, q_values
+from market.threads import one_blas_thread
 
 MEASURES = ["response", "log_response"]
 

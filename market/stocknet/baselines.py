@@ -5,10 +5,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from market.arrays import Floats, Integers, one_blas_thread
+from market.arrays import Floats, Integers
 from market.stocknet.coding import Coding, learning_targets
 from market.stocknet.days import StockDays
 from market.stocknet.scoring import log_loss
+from market.threads import one_blas_thread
 
 INVERSE_PENALTIES = (0.001, 0.01, 0.1, 1.0)
 MAX_ITERATIONS = 500

@@ -3,11 +3,7 @@ import sys
 import time
 from pathlib import Path
 
-import pandas as pd
 import psutil
-
-from flows.stages import projections
-from tests.flows.desk import Desk
 
 SCRIPT = """
 import os, time
@@ -36,15 +32,3 @@ def test_workers_end_when_their_parent_is_killed():
     while not is_gone(worker) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert is_gone(worker)
-
-
-def test_projections_in_processes_are_the_same_bytes(tmp_path, monkeypatch):
-    desk = Desk.simulated(tmp_path)
-    curves = desk.work / "latest" / "impulse_responses.parquet"
-    desk.run("projections.min_events=10", until="projections")
-    alone = curves.read_bytes()
-    monkeypatch.setattr(projections, "MIN_STOCKS_FOR_WORKERS", 1)
-    monkeypatch.setattr(projections, "spare_cores", lambda: 1)
-    desk.run("projections.min_events=10", start="projections", until="projections")
-    assert pd.read_parquet(curves)["ticker"].nunique() > 1
-    assert curves.read_bytes() == alone

@@ -14,8 +14,11 @@ from market import (
     score_blocks,
     verdicts,
 )
-from market.projections.placebo import Placebos, choose_shifts
-from market.projections.study import pooled_study
+from market.projections.placebo import PlaceboSums, choose_shifts
+from market.projections.regression import Regression
+from market.projections.study import KINDS, Study
+from market.projections.sums import Sums
+from market.projections.verdicts import own_and_joint
 
 HORIZON = 6
 NO_LIFTS = (0.0,) * 4
@@ -85,26 +88,56 @@ def test_curves_agree_with_statsmodels(holed, curves, ticker, kind, h):
     assert found["upper"] > found["estimate"] + 1.96 * found["std_error"]
 
 
-def test_purged_scores_give_the_slopes_of_the_joint_regression(holed):
-    study = pooled_study(*holed, 3)
-    regression = dict(study.regressions("excess", 3))[3]
+def test_sums_match_dense_arrays(holed):
+    study, horizons = Study.of(*holed, HORIZON), np.array([0, 2, HORIZON])
+    variables, shocks = study.variables(horizons), study.shocks()
+    used = variables.used[..., None]
+    x, events = np.zeros((2, *study.returns.shape, len(study.topics)))
+    x[study.stock, study.day] = shocks.sign[:, None] * study.shares
+    events[study.stock, study.day] = study.leads
+    x = x * used
+    centred = (x - x.sum(axis=2, keepdims=True) / used.sum(axis=2, keepdims=True)) * used
+
+    sums = Sums.of(variables, shocks)
+
+    with_shock = np.einsum("hcjt,hjtk->hckt", variables.values, centred)
+    np.testing.assert_allclose(sums.with_shock, with_shock, atol=1e-14)
+    np.testing.assert_allclose(sums.squares, (centred**2).sum(axis=1).mT, atol=1e-14)
+    np.testing.assert_allclose(sums.of_means, (x.mT @ x - centred.mT @ centred).sum(axis=1))
+    np.testing.assert_allclose(sums.raw_squares, (x**2).sum(axis=(1, 2)))
+    np.testing.assert_array_equal(sums.n_events, (events * used).sum(axis=(1, 2)))
+
+
+def test_the_verdicts_joint_slopes_are_those_of_one_regression_on_all_scores(holed):
+    study = Study.of(*holed, 3)
     reference = ols(regression_rows(*holed, "excess", 3), range(4), "excess").fit()
 
-    found = regression.fit(regression.purge(study.shocks())).estimate
+    _, joint = own_and_joint(study, study.gram(), 3)
 
-    np.testing.assert_allclose(found, reference.params[:4], rtol=1e-6)
+    np.testing.assert_allclose(joint.value[0], reference.params[:4], rtol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["total", "excess"])
 def test_a_placebo_is_close_to_a_refit_on_moved_news(holed, kind):
-    study, shift = pooled_study(*holed, HORIZON), 40
-    regression = dict(study.regressions(kind, HORIZON))[HORIZON]
+    study, horizons, shift = Study.of(*holed, HORIZON), np.array([HORIZON]), 40
     days = np.flatnonzero(study.covered)
     moved = replace(study, day=np.roll(days, -shift)[np.searchsorted(days, study.day)])
+    regression = Regression.of(moved.sums(horizons), KINDS[kind])
 
-    found = Placebos.of(study, np.array([shift])).slopes(regression)
+    found = PlaceboSums.of(study, study.variables(horizons), np.array([shift])).slopes(regression)
 
-    np.testing.assert_allclose(found[0], regression.fit(moved.shocks()).estimate, rtol=0.02)
+    np.testing.assert_allclose(found[:, 0], regression.slopes().estimate, rtol=0.02)
+
+
+def test_blocks_of_stocks_and_batches_of_horizons_change_nothing(holed, curves, monkeypatch):
+    judged = verdicts(*holed, horizon=HORIZON)
+    monkeypatch.setattr("market.projections.study.BLOCK_NEWS_DAYS", 50)
+    monkeypatch.setattr("market.projections.study.BATCH_ELEMENTS", 4000)
+    monkeypatch.setattr("market.projections.placebo.GATHERED_ELEMENTS", 1)
+
+    assert len(list(Study.of(*holed, HORIZON).blocks())) == 4
+    pd.testing.assert_frame_equal(impulse_responses(*holed, horizon=HORIZON), curves, rtol=1e-9)
+    pd.testing.assert_frame_equal(verdicts(*holed, horizon=HORIZON), judged, rtol=1e-9)
 
 
 def test_shifts_avoid_the_window_and_whole_quarters():
@@ -164,10 +197,11 @@ def test_a_span_shorter_than_the_horizon_has_no_late_estimates_and_no_placebo(ho
     assert set(verdicts(news, returns)["verdict"]) == {"untested"}
 
 
-def test_an_executor_changes_nothing(holed, curves):
-    with ThreadPoolExecutor(2) as executor:
+def test_the_number_of_cores_and_an_executor_change_no_digit(holed, curves, monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 5)
+    with ThreadPoolExecutor(1) as executor:
         found = impulse_responses(*holed, horizon=HORIZON, executor=executor)
-    pd.testing.assert_frame_equal(found, curves)
+    pd.testing.assert_frame_equal(found, curves, check_exact=True)
 
 
 def test_news_without_returns_is_refused(holed):
@@ -212,3 +246,9 @@ def test_ramey_and_zubairys_multipliers_are_reproduced(quarters):
 
     multipliers = cumulative_response("y") / cumulative_response("g")
     np.testing.assert_allclose(multipliers, [1.3064594207, 0.6689611147, 0.7096110639], rtol=1e-6)
+
+
+def test_outcomes_must_be_named_by_their_horizon():
+    series = pd.Series(np.arange(30.0))
+    with pytest.raises(MarketDataError, match=r"by its horizon.*'h1'"):
+        local_projection(pd.DataFrame({"h1": series}), series)
