@@ -43,7 +43,7 @@ def impulse_responses(
     """
     pool = Study.of(news, returns, horizon)
     singles = pool.singles(min_events)
-    shifts = choose_shifts(int(pool.covered.sum()), horizon, placebos)
+    shifts = choose_shifts(pool.dates[pool.covered], horizon, placebos)
     batches = pool.batches(horizon)
     with all_cores() as threads:
         pooled = threads.map(partial(_points, pool, shifts), batches)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from market.arrays import Additive, Floats, Integers, divide
 from market.projections.regression import Regression
@@ -17,19 +18,20 @@ from market.significance import Estimates
 
 PLACEBOS = 40
 MIN_PLACEBOS = 5
-QUARTER, QUARTER_MARGIN = 63, 5
-"""In trading days. A shift near whole quarters would put earnings back on earnings days."""
+QUARTER, QUARTER_MARGIN = 365.25 / 4, 7
+"""In calendar days. A shift near whole quarters would put earnings back on earnings days."""
 GATHERED_ELEMENTS, MIN_GATHERED_ROWS = 100_000, 64
 """How much of a panel is picked out for one matrix product."""
 
 
-def choose_shifts(n_days: int, horizon: int, count: int) -> Integers:
-    """Up to `count` evenly spread shifts that keep the real news out of a placebo's window."""
-    shifts = np.arange(horizon + 1, n_days - horizon)
-    for distance in (shifts, n_days - shifts):  # Shifted days wrap around the end.
-        near_quarter = (distance + QUARTER_MARGIN) % QUARTER <= 2 * QUARTER_MARGIN
-        shifts = np.where(near_quarter, 0, shifts)
-    shifts = shifts[shifts > 0]
+def choose_shifts(days: pd.DatetimeIndex, horizon: int, count: int) -> Integers:
+    """Up to `count` evenly spread shifts of `days`, that keep the real news out of the window."""
+    elapsed = (days - days[0]).days.to_numpy()
+    shifts = np.arange(horizon + 1, len(days) - horizon)
+    distance = np.array([np.median(elapsed[shift:] - elapsed[:-shift]) for shift in shifts])
+    is_clear = (distance + QUARTER_MARGIN) % QUARTER > 2 * QUARTER_MARGIN
+    # Days that wrap around the end move back, as far as the opposite shift moves forward.
+    shifts = shifts[is_clear & is_clear[::-1]]
     chosen: Integers = np.linspace(0, len(shifts) - 1, min(count, len(shifts)), dtype=np.intp)
     return shifts[chosen]
 

@@ -9,6 +9,7 @@ import statsmodels.api as sm
 from market import (
     MarketDataError,
     MarketSimulation,
+    TradingCalendar,
     impulse_responses,
     local_projection,
     score_blocks,
@@ -140,12 +141,17 @@ def test_blocks_of_stocks_and_batches_of_horizons_change_nothing(holed, curves, 
     pd.testing.assert_frame_equal(verdicts(*holed, horizon=HORIZON), judged, rtol=1e-9)
 
 
-def test_shifts_avoid_the_window_and_whole_quarters():
-    shifts = choose_shifts(700, 20, 40)
+@pytest.mark.parametrize("exchange", ["XTKS", "XNYS"])
+def test_shifts_avoid_the_window_and_whole_quarters(exchange):
+    days = TradingCalendar(exchange).sessions("2019-01-01", "2023-08-31")
+    earnings = np.flatnonzero((days.month % 3 == 2) & (days.day >= 10) & (days.day <= 13))
+
+    shifts = choose_shifts(days, 20, 40)
+
     assert len(set(shifts)) == 40
-    for distance in (shifts, 700 - shifts):
-        assert distance.min() > 20
-        assert np.abs(distance[:, None] - 63 * np.arange(12)).min() > 5
+    assert 20 < shifts.min() < shifts.max() < len(days) - 20
+    on_earnings = np.isin((earnings + shifts[:, None]) % len(days), earnings)
+    assert on_earnings.mean(axis=1).max() < 0.1
 
 
 def test_the_placebo_keeps_the_mechanical_total_response_and_exposes_real_drift(planted):
