@@ -128,5 +128,6 @@ def _tasks(news: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def _fingerprints(texts: pa.Array) -> NDArray[np.int64]:
     """Equal for texts that differ only in spacing, and 0 for an empty one."""
     packed = pc.replace_substring(pc.replace_substring(texts, " ", ""), "\n", "")
-    hashes = pd.util.hash_array(packed.to_numpy(zero_copy_only=False), categorize=False)
+    utf8 = packed.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+    hashes = pd.util.hash_array(utf8, categorize=False)
     return np.where(np.asarray(pc.binary_length(packed)) > 0, hashes.view(np.int64), 0)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from preprocessing.text.lists import decode, encode
-from preprocessing.text.mecab.tagger import MeCab, Morpheme, is_content_noun
+from preprocessing.text.mecab.library import Model, Morpheme
+from preprocessing.text.mecab.tagger import MeCab, is_content_noun
 from preprocessing.text.words import WordFilter, remembered
 
 OTHER_CONTENT_CLASSES = ("動詞", "形容詞", "副詞")
@@ -30,18 +31,17 @@ class JapaneseSplitter:
 
     def split(self, texts: pa.Array) -> pa.Array:
         """The words of each cleaned text."""
-        word = remembered(JapaneseSplitter._word, self)
-        rows, codes, lines = encode(self.mecab.parse(map(unwrap, texts.to_pylist())))
-        return decode(rows, codes, list(map(word, lines)), len(texts))
+        model = self.mecab.model()
+        word = remembered(JapaneseSplitter._word, self, model)
+        rows, codes, keys = encode(model.parse(map(unwrap, texts.to_pylist())))
+        return decode(rows, codes, list(map(word, keys)), len(texts))
 
     def keyword(self, keyword: str) -> str | None:
         """The word that a keyword adds to its article."""
         return None if self.filter.drops_company(keyword) else self.filter.apply(keyword)
 
-    def _word(self, line: str) -> str | None:
-        if not line:
-            return None
-        morpheme = Morpheme.parse(line)
+    def _word(self, model: Model, key: bytes) -> str | None:
+        morpheme = model.morpheme(key)
         if not (is_content_noun(morpheme) or morpheme.classes[0] in OTHER_CONTENT_CLASSES):
             return None
         if self.filter.drop_names and _is_name(morpheme) and morpheme.base not in self.kept_names:

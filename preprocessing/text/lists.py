@@ -1,6 +1,7 @@
 """Lists of words, one for each article, handled as flat arrays."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ def as_lists(column: Iterable[Iterable[str]]) -> pa.Array:
     return lists.fill_null([]) if lists.null_count else lists
 
 
-def encode(lists: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int32], list[str]]:
+def encode(lists: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int32], list[Any]]:
     """The row and the code of every item, and the distinct items that the codes stand for.
 
     Work done once for each distinct item, instead of once for each item, is what makes

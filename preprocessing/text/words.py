@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TypeVar
 
-Owner = TypeVar("Owner", bound=Hashable)
 Reading = TypeVar("Reading")
 
 REMEMBERED_WORDS = 300_000
@@ -34,21 +33,21 @@ class WordFilter:
 
 
 @lru_cache(maxsize=4)
-def remembered(read: Callable[[Owner, str], Reading], owner: Owner) -> Callable[[str], Reading]:
-    """``read`` for this owner, with a memory that equal owners share within a process.
+def remembered(read: Callable[..., Reading], *owners: Hashable) -> Callable[[Hashable], Reading]:
+    """``read`` for these owners, with a memory that equal owners share within a process.
 
     Each task brings a worker a new copy of the tokeniser, which would otherwise start afresh.
     """
-    return _Memory(partial(read, owner)).__getitem__
+    return _Memory(partial(read, *owners)).__getitem__
 
 
-class _Memory(dict[str, Reading]):
+class _Memory(dict[Hashable, Reading]):
     """Faster than ``lru_cache``, which reorders itself at each of millions of hits."""
 
-    def __init__(self, read: Callable[[str], Reading]) -> None:
+    def __init__(self, read: Callable[[Hashable], Reading]) -> None:
         self._read = read
 
-    def __missing__(self, key: str) -> Reading:
+    def __missing__(self, key: Hashable) -> Reading:
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
         reading = self[key] = self._read(key)

@@ -1,27 +1,18 @@
 """MeCab over a system dictionary and the words to keep whole."""
 
-import csv
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, Self
+from typing import Self
 
 import ipadic
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from preprocessing.errors import InputError
-from preprocessing.text.mecab.compiler import BASE_FORM, COSTS, compile_rows
-from preprocessing.text.mecab.library import Model
-
-# A long text is parsed in pieces: MeCab's costs overflow on a huge one, and its time is
-# quadratic in a run of one script.
-MAX_PIECE_CHARACTERS = 4000
+from preprocessing.text.mecab.compiler import COSTS, compile_rows
+from preprocessing.text.mecab.library import Model, Morpheme
 
 SYSTEM_DICTIONARY = "sys.dic"
 _PROPER_NOUN_ID = "1288"
@@ -29,28 +20,6 @@ _PROPER_NOUN_ID = "1288"
 # lower, since it can hardly be anything else. An entry that MeCab still splits gets the next cost.
 _ENTRY_COSTS = (6000, 0, -9000, -30000)
 _DISCOUNT_PER_CHARACTER = 1200
-# A known word as its features, which hold its base form, and an unknown one with its surface too:
-# every character printed costs time. MeCab ignores a -U that spells out its default.
-_OUTPUT_FORMAT = ("-O", "", "-F", r"%H\n", "-U", r"%H\t%m\n", "-E", r"\n")
-
-_PIECE = re.compile(
-    rf".{{1,{MAX_PIECE_CHARACTERS}}}(?:\Z|(?<=[。\n]))|.{{{MAX_PIECE_CHARACTERS}}}", re.DOTALL
-)
-
-
-class Morpheme(NamedTuple):
-    """One line of MeCab's output. An unknown word's classes are only MeCab's guess."""
-
-    classes: tuple[str, ...]
-    base: str
-    known: bool
-
-    @classmethod
-    def parse(cls, line: str) -> Self:
-        """Read a line in ``_OUTPUT_FORMAT``, where a feature that holds a comma is quoted."""
-        text, _, surface = line.partition("\t")
-        features = next(csv.reader([text])) if '"' in text else text.split(",")
-        return cls(tuple(features[:4]), surface or features[BASE_FORM], known=not surface)
 
 
 @dataclass(frozen=True)
@@ -64,20 +33,17 @@ class MeCab:
     user_dictionary: bytes = b""
 
     def __post_init__(self) -> None:
-        self.parse([])  # Loads the dictionaries, so that a bad one is refused before any work.
+        self.model()  # So that a bad dictionary is refused before any work.
 
-    def parse(self, texts: Iterable[str]) -> pa.Array:
-        """For each cleaned text, a list with a line for each morpheme. Some lines are empty."""
-        parts = [pieces(text) for text in texts]
-        model = _model(self, _modified(self.neologd))
-        printed = iter(model.parse(chain.from_iterable(parts)))
-        whole_texts = [b"".join(islice(printed, len(some))).rstrip(b"\n") for some in parts]
-        return pc.split_pattern(pa.array(whole_texts, pa.binary()).view(pa.string()), "\n")
+    def model(self) -> Model:
+        """The dictionaries, loaded once in each process."""
+        return _model(self, _modified(self.neologd))
 
     def whole(self, words: Iterable[str]) -> list[Morpheme | None]:
         """Each word as a single morpheme, or None where MeCab splits it."""
-        parsed = self.parse(words).to_pylist()
-        return [Morpheme.parse(lines[0]) if len(lines) == 1 else None for lines in parsed]
+        model = self.model()
+        parsed = model.parse(words).to_pylist()
+        return [model.morpheme(keys[0]) if len(keys) == 1 else None for keys in parsed]
 
     def keeping_whole(self, words: Sequence[str]) -> Self:
         """These dictionaries, with a user dictionary in which each word is checked to be a noun."""
@@ -115,11 +81,6 @@ def _entry_row(word: str, cost: int) -> list[str]:
     return [word, _PROPER_NOUN_ID, _PROPER_NOUN_ID, str(cost), *features]
 
 
-def pieces(text: str) -> list[str]:
-    """The text in parts that MeCab can take, cut at the ends of sentences where there are any."""
-    return [text] if 0 < len(text) <= MAX_PIECE_CHARACTERS else _PIECE.findall(text)
-
-
 def _modified(neologd: Path | None) -> int | None:
     """Lets a long-lived process notice a dictionary that was rebuilt in place."""
     if neologd is None:
@@ -145,7 +106,7 @@ def _model(mecab: MeCab, modified: int | None) -> Model:
         if mecab.user_dictionary:
             users.append(Path(folder, "user.dic"))
             users[-1].write_bytes(mecab.user_dictionary)
-        arguments = ["-r", os.devnull, "-d", str(system), *_OUTPUT_FORMAT]
+        arguments = ["-r", os.devnull, "-d", str(system)]
         if users:
             # One option, since only the last of several counts. It is read as a row of CSV.
             arguments += [
@@ -165,8 +126,11 @@ def _model(mecab: MeCab, modified: int | None) -> Model:
 
 def _check_format(model: Model, path: Path) -> None:
     """Another encoding or layout loads well, and then gives wrong words."""
-    (printed,) = model.parse(["読んだ"])
-    if printed.split(b",")[BASE_FORM:][:1] != ["読む".encode()]:
+    try:
+        is_sound = model.morpheme(model.parse(["読んだ"]).to_pylist()[0][0]).base == "読む"
+    except (UnicodeDecodeError, IndexError):
+        is_sound = False
+    if not is_sound:
         raise InputError(
             f"{path} is not a UTF-8 dictionary in IPADIC's format. Use mecab-ipadic-NEologd."
         )

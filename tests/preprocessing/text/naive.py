@@ -6,7 +6,7 @@ import fugashi
 import ipadic
 
 from preprocessing.text.japanese import unwrap
-from preprocessing.text.mecab.tagger import pieces
+from preprocessing.text.mecab.library import pieces
 
 
 def tagger_arguments(tokeniser, folder):

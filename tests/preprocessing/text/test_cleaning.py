@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from preprocessing.text.cleaning import clean
-from preprocessing.text.mecab.tagger import MAX_PIECE_CHARACTERS, pieces
+from preprocessing.text.mecab.library import MAX_PIECE_CHARACTERS, pieces
 
 
 @pytest.mark.parametrize(

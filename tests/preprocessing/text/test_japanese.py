@@ -3,6 +3,7 @@ import random
 
 import MeCab
 import pandas as pd
+import pyarrow as pa
 import pytest
 from fugashi import GenericTagger
 
@@ -73,6 +74,11 @@ def test_stop_words_are_spelt_as_the_text_is():
 )
 def test_text_after_a_trap_is_not_lost(default, trap):
     assert default.tokenise([f"決算、{trap}、配当"]) == [["決算", "配当"]]
+
+
+def test_closing_blanks_do_not_draw_in_the_next_text(default):
+    texts = pa.array(["決算\n\n", "配当 ", " ", "", "増配"] * 50)
+    assert default.splitter.split(texts).to_pylist() == [["決算"], ["配当"], [], [], ["増配"]] * 50
 
 
 def test_a_copy_in_another_process_has_the_dictionary(default):
