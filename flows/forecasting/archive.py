@@ -9,7 +9,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from flows.config.text import CorpusSettings, TextSettings, UniverseSettings
-from flows.graph.inputs import COMPANIES, NEWS, NEWS_VERSIONS
+from flows.forecasting.first_versions import first_news, first_tokens
 from flows.stages.corpus import (
     NEWS_FACTS,
     TOKEN_FACTS,
@@ -18,7 +18,6 @@ from flows.stages.corpus import (
     vocabulary_filter,
 )
 from flows.stages.interface import Inputs, Progress
-from flows.stages.tokens import build_analyser, build_entries
 from market.calendar import TradingCalendar
 from market.forecast.folds import Fold
 from preprocessing.corpus import Bags, Universe, find_coverage, keep_stocks
@@ -69,28 +68,21 @@ class Archive:
         corpus: CorpusSettings,
         progress: Progress,
     ) -> "Archive":
-        """Tokenise afresh, by the dictionary of the keywords that `dictionary_day` knew."""
+        """The words are split by the dictionary of the keywords that `dictionary_day` knew."""
         columns = [*NEWS_FACTS, "tickers", "keywords"]
-        news = pd.concat(_first_versions(inputs, columns), ignore_index=True)
+        news = pd.concat(first_news(inputs, columns), ignore_index=True)
         news["known_on"] = local_dates(news["known_at"], calendar)
         _, _, keywords = encode(as_lists(news.loc[news["known_on"] <= dictionary_day, "keywords"]))
-        companies = inputs.read(COMPANIES)
-        entries = build_entries(language, text, companies, keywords)
-        analyser = build_analyser(language, text, companies, entries)
 
         news = date_articles(news.assign(reason=None), calendar, corpus)
         first_priced = responses.groupby("ticker")["date"].min()
         untagged = news["tickers"].map(len) == 0
         wanted = keep_stocks(news, first_priced.index)["reason"].isna() | untagged
         wanted_ids = news.loc[wanted & (news["reason"] != OUTSIDE_DATES), "article_id"]
-        texts = (
-            block[block["article_id"].isin(wanted_ids)]
-            for block in _first_versions(inputs, list(NEWS.columns))
-        )
         facts: list[pd.DataFrame] = []
 
         def word_blocks() -> Iterator[pa.Array]:
-            for tokens in analyser.analyse_blocks(texts):
+            for tokens in first_tokens(inputs, wanted_ids, keywords, language, text):
                 facts.append(tokens[TOKEN_FACTS])
                 progress("tokenising", sum(map(len, facts)), len(wanted_ids))
                 yield tokens["words"]
@@ -130,13 +122,3 @@ class Archive:
         counts = self.bags.take(articles.index).counts_of(vocabulary["word"])
         long_enough = np.asarray(counts.sum(axis=1) >= self.corpus.min_words)
         return Sample(articles[long_enough].reset_index(drop=True), counts[long_enough])
-
-
-def _first_versions(inputs: Inputs, columns: list[str]) -> Iterator[pd.DataFrame]:
-    """The news in blocks, as first known, so that no later revision reaches an earlier fold."""
-    columns = list(dict.fromkeys(["article_id", "known_at", *columns]))
-    earlier = inputs.read(NEWS_VERSIONS, columns)
-    first = earlier.sort_values("known_at", kind="stable").drop_duplicates("article_id")
-    for block in inputs.blocks(NEWS, columns):
-        yield block[~block["article_id"].isin(first["article_id"])]
-    yield first

@@ -1,6 +1,6 @@
 """One fold of the walk-forward test: refit on the past, and forecast with every method."""
 
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,6 +8,8 @@ import pandas as pd
 from flows.config.model import ModelSettings
 from flows.forecasting.archive import FoldCorpus, Sample
 from flows.stages.model_inputs import Axes, estimator
+from flows.workers import spare_cores
+from market.arrays import one_blas_thread
 from market.calendar import TradingCalendar
 from market.forecast.features import Evidence
 from market.forecast.folds import Fold
@@ -16,6 +18,8 @@ from market.forecast.targets import RESPONSE, TARGETS, Target, covered_days
 from mlstm_core.arrays import Floats
 
 CONTENDER, BASELINE = "mlstm", "no_text"
+MAX_REGRESSIONS_AT_ONCE = 4
+"""Each holds its own table of stock-days by words."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,27 @@ class Method:
 
     def narrow(self, evidence: Evidence, shares: Floats) -> Evidence:
         return replace(evidence, counts=evidence.counts[:, : self.n_words], shares=shares)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One target's stock-days in a fold: those to learn from, and those to forecast."""
+
+    target: str
+    past: Evidence
+    outcome: Floats
+    later: Evidence
+    actual: Floats
+
+    def forecast(self, method: Method) -> pd.DataFrame:
+        model = ForecastModel.fit(method.narrow(self.past, method.shares.past), self.outcome)
+        return model.predict(method.narrow(self.later, method.shares.later)).assign(
+            target=self.target,
+            method=method.name,
+            ticker=self.later.rows.ticker,
+            date=self.later.rows.date,
+            actual=self.actual,
+        )
 
 
 @dataclass(frozen=True)
@@ -72,28 +97,30 @@ class FoldTest:
         )
         return Shares(fit.transform(past.counts), fit.transform(later.counts))
 
-    def predictions(self, methods: list[Method]) -> Iterator[pd.DataFrame]:
+    def predictions(self, methods: list[Method]) -> list[pd.DataFrame]:
         """A block for each target and method."""
-        covered = covered_days(self.corpus.coverage)
-        tested = self.calendar.sessions(self.fold.start, self.fold.end)
-        for target in TARGETS:
-            past, outcome = self._examples(target, self.corpus.past, self.known(target), covered)
-            later, actual = self._examples(target, self.corpus.later, self.responses, tested)
-            for method in methods:
-                model = ForecastModel.fit(method.narrow(past, method.shares.past), outcome)
-                yield model.predict(method.narrow(later, method.shares.later)).assign(
-                    target=target.name,
-                    method=method.name,
-                    fold=self.fold.number,
-                    ticker=later.rows.ticker,
-                    date=later.rows.date,
-                    actual=actual,
-                )
+        threads = ThreadPoolExecutor(min(spare_cores() + 1, MAX_REGRESSIONS_AT_ONCE))
+        with one_blas_thread(), threads:
+            blocks = [
+                threads.submit(task.forecast, method)
+                for task in map(self._task, TARGETS)
+                for method in methods
+            ]
+        return [block.result().assign(fold=self.fold.number) for block in blocks]
 
     def known(self, target: Target) -> pd.DataFrame:
         """The responses whose value of `target` existed at the cut-off."""
         days = self.calendar.sessions(self.responses["date"].min(), self.fold.cut_off)
         return self.responses[self.responses["date"] <= days[-1 - target.delay]]
+
+    def _task(self, target: Target) -> Task:
+        covered = covered_days(self.corpus.coverage)
+        tested = self.calendar.sessions(self.fold.start, self.fold.end)
+        return Task(
+            target.name,
+            *self._examples(target, self.corpus.past, self.known(target), covered),
+            *self._examples(target, self.corpus.later, self.responses, tested),
+        )
 
     def _examples(
         self, target: Target, sample: Sample, responses: pd.DataFrame, days: pd.DatetimeIndex

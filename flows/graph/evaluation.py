@@ -3,7 +3,7 @@
 from flows.graph.declaration import DAY, INTEGER, REAL, TEXT, Stage, Table
 from flows.graph.inputs import COMPANIES, NEWS, NEWS_VERSIONS
 from flows.graph.market import RESPONSES
-from flows.graph.text import COVERAGE
+from flows.graph.text import COVERAGE, TOKENS, USER_DICTIONARY
 
 _KEY = {"target": TEXT, "method": TEXT, "fold": INTEGER}
 _DIFFERENCES = [
@@ -31,7 +31,7 @@ PREDICTIONS = Table(
 STAGES = (
     Stage(
         "evaluation",
-        inputs=(NEWS, NEWS_VERSIONS, COMPANIES, RESPONSES, COVERAGE),
+        inputs=(NEWS, NEWS_VERSIONS, COMPANIES, TOKENS, USER_DICTIONARY, RESPONSES, COVERAGE),
         outputs=(EVALUATION, PREDICTIONS),
         settings=("language", "exchange", "text", "corpus", "universe", "model", "evaluation"),
         files=lambda config: config.text.paths(),

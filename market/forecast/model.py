@@ -37,7 +37,6 @@ class Regression:
     intervals: Intervals
 
     @classmethod
-    @one_blas_thread()
     def fit(cls, evidence: Evidence, actual: Floats) -> "Regression":
         encoder, split = Encoder.fit(evidence), split_days(evidence.rows.date)
         features = encoder.encode(evidence)

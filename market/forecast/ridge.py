@@ -76,6 +76,7 @@ def ridge_path(
 
     direction = target = correlate(y)
     basis, images = np.zeros((2, min(LANCZOS_STEPS, len(target)), len(target)))
+    scores = np.zeros((len(basis), len(y)))
     for step in range(len(basis)):
         before = np.linalg.norm(direction)
         for _ in range(2):  # Once leaves rounding that would grow.
@@ -83,11 +84,12 @@ def ridge_path(
         if (length := np.linalg.norm(direction)) <= EXHAUSTED * before:
             break
         basis[step] = direction / length
-        direction = images[step] = correlate(features @ basis[step])
+        scores[step] = features @ basis[step]
+        direction = images[step] = correlate(scores[step])
     values, vectors = np.linalg.eigh(basis @ images.T)
     rotated = (vectors.T @ (basis @ target))[:, None] / (values[:, None] + penalties)
-    coefs = basis.T @ (vectors @ rotated)
-    return solver @ (y[:, None] - features @ coefs), coefs
+    weights = vectors @ rotated
+    return solver @ (y[:, None] - scores.T @ weights), basis.T @ weights
 
 
 def _solver(controls: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from market.arrays import Floats, Integers
+from market.arrays import Floats, Integers, one_blas_thread
 from market.calendar import TradingCalendar
 from market.forecast.features import Evidence, centred
 from market.forecast.model import ForecastModel
@@ -82,6 +82,7 @@ class Forecaster:
         return np.asarray(article[strongest.to_numpy(np.intp)])
 
 
+@one_blas_thread()
 def train(
     articles: pd.DataFrame,
     counts: sparse.csr_array,

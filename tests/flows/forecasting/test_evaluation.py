@@ -12,11 +12,14 @@ from flows.demo import write_demo
 from flows.demo.truth import DemoSize
 from flows.errors import UserError
 from flows.forecasting.archive import Archive
-from flows.graph.inputs import COMPANIES, NEWS, NEWS_VERSIONS
+from flows.forecasting.first_versions import first_tokens
+from flows.graph.catalog import PRODUCERS
+from flows.graph.inputs import COMPANIES
 from flows.graph.text import ARTICLES, COUNTS, VOCABULARY
 from flows.report.sections.evaluation import section
 from flows.stages.interface import Inputs
 from flows.stages.matrices import read_counts
+from flows.stages.tokens import build_analyser, build_entries
 from market.calendar import TradingCalendar
 from market.forecast.folds import Fold
 
@@ -116,7 +119,7 @@ def test_later_data_leaves_earlier_predictions_alone(config_file, results, tmp_p
 def test_a_fold_learns_from_the_corpus_of_a_run_at_its_cut_off(config_file, results, tmp_path):
     day = pd.Timestamp("2024-08-01")
     config = load_config(config_file, [*SETTINGS, f"workdir={tmp_path}"])
-    whole = run_pipeline(config, until="corpus").paths([NEWS, NEWS_VERSIONS, COMPANIES])
+    whole = run_pipeline(config, until="corpus").paths(PRODUCERS)
     archive = Archive.read(
         Inputs(whole),
         results["responses"],
@@ -134,6 +137,26 @@ def test_a_fold_learns_from_the_corpus_of_a_run_at_its_cut_off(config_file, resu
     run = Inputs(run_pipeline(cut, until="corpus").paths([ARTICLES, COUNTS, VOCABULARY]))
     assert list(past.articles["article_id"]) == list(run.read(ARTICLES)["article_id"])
     assert (past.counts != read_counts(run)).nnz == 0
+
+
+@pytest.mark.parametrize("kept_keywords", [slice(None), slice(3)], ids=["reused", "afresh"])
+def test_first_tokens_are_those_of_the_first_texts(config_file, tmp_path, kept_keywords):
+    news = pd.read_parquet(config_file.parent / "news.parquet").head(60)
+    later = news["published_at"].max() + pd.Timedelta(days=1)
+    revised = news.iloc[::7].assign(body="決算の訂正", updated_at=later)
+    pd.concat([news, revised]).to_parquet(tmp_path / "news.parquet")
+    settings = [*SETTINGS, f"workdir={tmp_path}", f"news.files={tmp_path / 'news.parquet'}"]
+    config = load_config(config_file, settings)
+    inputs = Inputs(run_pipeline(config, until="tokens").paths(PRODUCERS))
+    keywords = news["keywords"].explode().unique()[kept_keywords]
+    wanted = news.iloc[5:]
+
+    blocks = first_tokens(inputs, wanted["article_id"], keywords, "ja", config.text)
+    found = {row.article_id: list(row.words) for block in blocks for row in block.itertuples()}
+    companies = inputs.read(COMPANIES)
+    entries = build_entries("ja", config.text, companies, keywords)
+    expected = build_analyser("ja", config.text, companies, entries).analyse(wanted)
+    assert found == dict(zip(expected["article_id"], map(list, expected["words"]), strict=True))
 
 
 def test_a_start_with_too_little_before_it_names_the_cure(config_file, results, tmp_path):
