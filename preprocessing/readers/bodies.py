@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedRandom
 from itertools import pairwise
 from tempfile import TemporaryFile
-from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ _BYTES_BESIDE_BODY = 1024
 class BodyStore:
     """Texts written one after another, to be fetched in any order."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: BufferedRandom) -> None:
         self._file = file
         self._size = 0
 
@@ -36,13 +36,13 @@ class BodyStore:
         """The texts of rows that have a body_start and a body_end."""
         starts, ends = rows["body_start"].to_numpy(), rows["body_end"].to_numpy()
         offsets = np.concatenate([[0], np.cumsum(ends - starts)])
-        data = memoryview(bytearray(offsets[-1]))
+        data = memoryview(pa.allocate_buffer(offsets[-1]))
         # Texts that lie next to one another, as those of a sorted file do, take one read.
         firsts = np.flatnonzero(starts != np.concatenate([[-1], ends[:-1]]))
         runs = zip(starts[firsts], offsets[firsts], [*offsets[firsts[1:]], len(data)], strict=False)
         for start, begin, end in runs:
             self._file.seek(start)
-            data[begin:end] = self._file.read(end - begin)
+            self._file.readinto(data[begin:end])
         return pa.LargeStringArray.from_buffers(
             len(starts), pa.py_buffer(offsets), pa.py_buffer(data)
         )

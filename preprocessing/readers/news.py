@@ -168,7 +168,7 @@ def _read_prose(table: Table, column: str) -> pa.Array:
         f"is longer than {MAX_ARTICLE_CHARACTERS:,} characters. Shorten it, or remove the row",
     )
     # Line ends depend on what saved the file, and must not change an article or its id.
-    return pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
+    return pc.replace_substring_regex(text, "\r\n?", "\n")
 
 
 def _read_ids(
