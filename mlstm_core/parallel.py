@@ -1,7 +1,6 @@
 """Running a pure step over fixed blocks, with results that do not depend on who runs it."""
 
 import operator
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -10,8 +9,10 @@ from functools import cache, reduce
 from itertools import repeat
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
+import loky
 from threadpoolctl import ThreadpoolController
 
+Item = TypeVar("Item")
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
@@ -56,7 +57,7 @@ def holding(
 ) -> Iterator[HeldBlocks]:
     """Hand the blocks to the executor, by default one thread for each core."""
     if executor is None:
-        with ThreadPoolExecutor(_usable_cores()) as threads:
+        with ThreadPoolExecutor(cores()) as threads:
             yield _LocalBlocks(blocks, threads)
     elif isinstance(executor, BlockExecutor):
         yield executor.hold(blocks)
@@ -64,10 +65,17 @@ def holding(
         yield _LocalBlocks(blocks, executor)
 
 
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`map`, for work that lets go of the GIL and needs no state."""
+    if len(items) < 2:
+        return list(map(function, items))
+    with ThreadPoolExecutor(cores()) as threads:
+        return list(threads.map(function, items))
+
+
+def cores() -> int:
+    """Those that affinity and a container's quota leave to this process."""
+    return int(loky.cpu_count())
 
 
 _blas_lock = threading.Lock()

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from mlstm_core.arrays import Floats, Integers
 from mlstm_core.dynamic.kalman import Smoother
-from mlstm_core.parallel import holding
+from mlstm_core.parallel import on_threads
 
 FIRST_DRIFT = 0.3
 """Over the whole span of time."""
@@ -73,14 +73,13 @@ def follow_topics(
     Returns each topic's drift as the step estimates it.
     """
 
-    def step(topic: int, _: None, state: None) -> tuple[None, float]:
+    def step(topic: int) -> float:
         walk = Walk(topic_word[:, topic], drift[topic])
         walk = follow_counts(walk, word_counts[:, topic], spacing)
         topic_word[:, topic] = walk.path
-        return state, walk.drift
+        return walk.drift
 
-    with holding(range(len(drift)), None) as topics:
-        return np.array(list(topics.run(step, None)))
+    return np.array(on_threads(step, range(len(drift))))
 
 
 def follow_shares(doc_topic: Floats, period: Integers, spacing: Floats) -> Floats:

@@ -1,0 +1,123 @@
+"""The variance components, by restricted maximum likelihood."""
+
+import numpy as np
+from scipy import special
+
+from mlstm_core.arrays import Floats
+from mlstm_core.hierarchy.moments import GroupMoments, Units
+from mlstm_core.hierarchy.posterior import (
+    HierarchyFit,
+    Scatter,
+    Variances,
+    harmonic_scale,
+    posterior,
+)
+from mlstm_core.parallel import serial_blas
+
+PRIOR_GROUPS_PER_COEFFICIENT = 4
+"""υ / K: how many groups' worth of evidence pulls Λ towards τ²I."""
+NOISE_SPREAD_LIMITS = (1e-3, 1.0)
+"""Bounds on the variance of log ν² between groups."""
+NOISE_FLOOR = 1e-6
+"""The least noise variance, as a share of the mean square of y."""
+STEP_LIMITS = (0.2, 5.0)
+"""How far one step may shrink or grow a variance."""
+TOLERANCE = 0.02
+"""Iteration stops once log τ² and the coefficients, in standard deviations, move less."""
+MAX_STEPS = 50
+
+
+@serial_blas()
+def fit_hierarchy(
+    moments: GroupMoments, *, start: Variances | None = None, max_steps: int = MAX_STEPS
+) -> HierarchyFit:
+    """Fit the model. With `max_steps=0` the variance components stay at `start`."""
+    moments.check()
+    units = Units.of(moments)
+    fit, scatter = posterior(moments, start or _first_guess(moments, units), units)
+    for _ in range(max_steps):
+        variances = _next_variances(fit, scatter, moments, units)
+        scale_change = abs(np.log(variances.scale / fit.variances.scale))
+        last_mean = fit.mean
+        del fit  # Its covariances are the largest thing in memory.
+        fit, scatter = posterior(moments, variances, units)
+        mean_change = np.sqrt(np.mean(((fit.mean - last_mean) / fit.sd) ** 2))
+        if max(scale_change, mean_change) < TOLERANCE:
+            break
+    return fit
+
+
+def _first_guess(moments: GroupMoments, units: Units) -> Variances:
+    n_groups, size = moments.cross.shape
+    between = np.eye(size) * 0.1 * units.coefficient_square / size
+    return Variances(between, np.full(n_groups, units.y_square))
+
+
+def _next_variances(
+    fit: HierarchyFit, scatter: Scatter, moments: GroupMoments, units: Units
+) -> Variances:
+    """Move Λ to where observed and expected scatter agree, and ν² along with it.
+
+    EM needs hundreds of steps when groups have little data, since τ² and ν² then explain the same
+    variation. So the two take one Fisher scoring step together.
+    """
+    last = fit.variances
+    noise, freedom = _pooled_noise(fit, moments, units)
+    deviations = fit.mean - fit.pooled_mean
+    # A group's own ν² absorbs part of its deviation. Averaging over ν² gives that part back.
+    observed = deviations.T * (1 + 2 / freedom) @ deviations
+    seen, due = np.einsum("kl,skl->s", np.linalg.inv(last.between), [observed, scatter.expected])
+
+    shared_information = max(due - scatter.information, 0)
+    trade_off = shared_information / max(moments.count.sum() - due - shared_information, 1)
+    noise_growth = np.average(noise / last.noise - 1, weights=moments.count + 1)
+    # A gamma prior keeps τ from zero, where intervals would claim that all groups are alike.
+    ceiling = last.scale / units.coefficient_square
+    score = seen - due - shared_information * noise_growth + 1 - ceiling
+    information = max(scatter.information - shared_information * trade_off, 0) + 1 + ceiling
+    growth = np.clip(1 + score / information, *STEP_LIMITS)
+
+    noise *= np.clip(1 - trade_off * (growth - 1), *STEP_LIMITS)
+    return Variances(
+        between=_next_shape(last, observed, scatter.expected) * last.scale * growth,
+        noise=np.maximum(noise, NOISE_FLOOR * units.y_square),
+    )
+
+
+def _next_shape(last: Variances, observed: Floats, expected: Floats) -> Floats:
+    """Λ / τ² after a multiplicative step, taken in coordinates where the current Λ is I."""
+    identity = np.eye(len(observed))
+    prior_groups = PRIOR_GROUPS_PER_COEFFICIENT * len(observed)
+    root = np.linalg.cholesky(last.between)
+    whiten = np.linalg.inv(root)
+    values, vectors = np.linalg.eigh(whiten @ expected @ whiten.T + prior_groups * identity)
+    half = root @ (vectors / np.sqrt(values)) @ vectors.T @ whiten
+    shape: Floats = half @ (observed + prior_groups * last.scale * identity) @ half.T
+    return (shape + shape.T) / 2 / harmonic_scale(shape)
+
+
+def _pooled_noise(fit: HierarchyFit, moments: GroupMoments, units: Units) -> tuple[Floats, Floats]:
+    """Each ν² and its degrees of freedom, pooled as far as the groups' residuals look alike."""
+    fitted = np.einsum("jkl,jl->jk", moments.gram, fit.mean)
+    residual = np.maximum(moments.square + (fit.mean * (fitted - 2 * moments.cross)).sum(axis=1), 0)
+    weight = 1 / fit.variances.noise
+    left = np.maximum(
+        moments.count - np.einsum("jkl,jkl->j", moments.gram, fit.covariance) * weight, 0
+    )
+    pooled = (weight @ residual + 1) / (weight @ left + 1 / units.y_square)
+    prior_freedom = 1 + 2 / _noise_spread(residual / pooled, left)
+    freedom = left + prior_freedom
+    return (residual + pooled * prior_freedom) / freedom, freedom
+
+
+def _noise_spread(residual: Floats, left: Floats) -> float:
+    """The variance of log ν² between groups, beyond what chance gives a χ² variable."""
+    usable = left >= 2
+    if usable.sum() < 2:
+        return NOISE_SPREAD_LIMITS[0]
+    half = left[usable] / 2
+    logs = np.log(np.maximum(residual[usable] / 2, NOISE_FLOOR)) - special.digamma(half)
+    chance = special.polygamma(1, half)
+    weight = (chance + NOISE_SPREAD_LIMITS[1]) ** -2
+    excess = np.cov(logs, aweights=weight) - np.average(chance, weights=weight)
+    return float(np.clip(excess, *NOISE_SPREAD_LIMITS))

@@ -1,0 +1,87 @@
+"""What the regression needs of the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstm_core.arrays import Floats, Integers
+from mlstm_core.errors import ModelInputError
+
+NEGLIGIBLE = 1e-100
+
+
+@dataclass(frozen=True)
+class GroupMoments:
+    """All that the regression needs to know of J groups with K regressors."""
+
+    gram: Floats
+    """(J, K, K) sums of x xᵀ."""
+    cross: Floats
+    """(J, K) sums of x y."""
+    square: Floats
+    """(J,) sums of y²."""
+    count: Floats
+    """(J,) observations, less any degrees of freedom spent on removing means."""
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, group: Integers, n_groups: int) -> "GroupMoments":
+        """Sum the rows of `x` (N, K) and `y` (N,) by `group`. Sums keep the precision of `x`."""
+        count = np.bincount(group, minlength=n_groups)
+        rows_of_group = np.split(np.argsort(group, kind="stable"), np.cumsum(count)[:-1])
+        gram = np.zeros((n_groups, x.shape[1], x.shape[1]), x.dtype)
+        cross = np.zeros((n_groups, x.shape[1]))
+        for j in np.flatnonzero(count):
+            rows = rows_of_group[j]
+            own = x[rows].astype(np.float64)
+            gram[j], cross[j] = own.T @ own, y[rows] @ own
+        # Rounding must not leave a direction of negative variance.
+        np.einsum("jkk->jk", gram)[:] *= 1 + x.shape[1] * np.finfo(gram.dtype).eps
+        square = np.bincount(group, y**2, n_groups)
+        return cls(gram, cross, square.astype(np.float64), count.astype(np.float64))
+
+    @property
+    def mean_square(self) -> float:
+        """Of y, over all groups."""
+        return float(self.square.sum()) / max(float(self.count.sum()), 1.0)
+
+    def __add__(self, other: "GroupMoments") -> "GroupMoments":
+        """The sums of both. Groups that only one of them has come last."""
+        fewer, more = sorted([self, other], key=lambda moments: len(moments.count))
+        sums = {name: values.copy() for name, values in vars(more).items()}
+        for name, values in vars(fewer).items():
+            sums[name][: len(values)] += values
+        return GroupMoments(**sums)
+
+    def check(self) -> None:
+        """Refuse sums that do not fit together."""
+        if self.cross.ndim != 2 or self.cross.size == 0:
+            raise ModelInputError(f"cross has shape {self.cross.shape}; expected (J, K), not empty")
+        n_groups, size = self.cross.shape
+        shapes = {
+            "gram": (n_groups, size, size),
+            "cross": (n_groups, size),
+            "square": (n_groups,),
+            "count": (n_groups,),
+        }
+        for name, shape in shapes.items():
+            values = getattr(self, name)
+            if values.shape != shape:
+                raise ModelInputError(f"{name} has shape {values.shape}; expected {shape}")
+            if not np.isfinite(values.sum()):
+                raise ModelInputError(f"{name} holds NaN or infinity; leave such observations out")
+
+
+@dataclass(frozen=True)
+class Units:
+    """The sizes of y and of a coefficient, which make the weak priors free of units."""
+
+    y_square: float
+    coefficient_square: float
+    """The variance of μ's prior, worth one observation."""
+
+    @classmethod
+    def of(cls, moments: GroupMoments) -> "Units":
+        count = max(float(moments.count.sum()), 1.0)
+        y_square = moments.mean_square if moments.mean_square > NEGLIGIBLE else 1.0
+        x_square = float(np.einsum("jkk->k", moments.gram).mean()) / count or 1.0
+        return cls(y_square, y_square / x_square)
