@@ -5,6 +5,8 @@ import pandas as pd
 
 from benchmarks.harness import publish
 from benchmarks.topic_data import NEWS_TOPICS, real_news
+from flows.stages.model_inputs import tags
+from market.significance import q_values
 from mlstm_core import MLSTM
 from mlstm_core.prevalence import StockShares, industry_effects
 
@@ -21,9 +23,9 @@ def effects_under(news, n_topics, industry):
     shares = fit.transform(news.counts)
     variance = fit.share_variance(shares, news.articles["n_tokens"])
     tested = np.flatnonzero(stocks["industry"].notna() & (stocks["n_articles"] > 0))
-    tags = news.axes.tags(news.articles).T.tocsr()[tested]
+    tagged = tags(news.articles, stocks["ticker"].iloc[tested])
     return industry_effects(
-        StockShares.of(shares, variance, tags), pd.factorize(industry[tested])[0]
+        StockShares.of([(shares, variance)], tagged), pd.factorize(industry[tested])[0]
     )
 
 
@@ -40,7 +42,7 @@ def industries(title, n_topics):
             "news": title,
             "industries": name,
             "p < 0.05": f"{np.mean([e.p_value < 0.05 for e in effects]):.1%}",
-            "q < 0.05": f"{np.mean([e.q_value < 0.05 for e in effects]):.2%}",
+            "q < 0.05": f"{np.mean([q_values(e.p_value) < 0.05 for e in effects]):.2%}",
         }
 
 

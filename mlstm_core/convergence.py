@@ -2,7 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 
 def settled(trace: Sequence[float], tolerance: float, span: int = 3) -> bool:
-    """Whether the last `span` iterations moved the objective by less than `tolerance` each."""
-    return len(trace) > 2 * span and abs(trace[-1] - trace[-1 - span]) < span * tolerance
+    """Whether the last `span` iterations moved the objective by less than `tolerance` on average.
+
+    A rise and a fall do not cancel.
+    """
+    return len(trace) > span and bool(np.abs(np.diff(trace[-1 - span :])).mean() < tolerance)

@@ -19,7 +19,8 @@ def capped(counts: sparse.csr_array, max_length: float) -> sparse.csr_array:
     lengths = counts.sum(axis=1)
     if not (lengths > max_length).any():
         return counts
-    data = np.repeat(max_length / np.maximum(lengths, max_length), np.diff(counts.indptr))
+    factors = (max_length / np.maximum(lengths, max_length)).astype(np.float32)
+    data = np.repeat(factors, np.diff(counts.indptr))
     data *= counts.data
     return sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from mlstm_core.arrays import Floats, Integers
 from mlstm_core.kernels.words import Rows
@@ -46,11 +45,12 @@ def coherence(topic_word: Floats, counts: Any, n_words: int = TOP_WORDS) -> Floa
     """(K,) Σ log P(word in a document | a more probable word is), over the topic's top words."""
     top = top_columns(topic_word, n_words)
     words, positions = np.unique(top, return_inverse=True)
-    present = sparse.csc_array(checked_counts(counts, topic_word.shape[1])[:, words] > 0, dtype=int)
+    present = Rows.of(checked_counts(counts, topic_word.shape[1])).presence(words)
     later, earlier = np.tril_indices(top.shape[1], -1)
     scores = []
     for own in positions.reshape(top.shape):
-        together = (present[:, own].T @ present[:, own]).toarray() + COHERENCE_SMOOTHING
+        together = np.bitwise_count(present[own, None] & present[own]).sum(axis=2)
+        together = together + COHERENCE_SMOOTHING
         scores.append(np.log(together[later, earlier] / together[earlier, earlier]).sum())
     return np.array(scores)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # It loads `optimize`, which is slow to import, on first use.
 
 from mlstm_core.arrays import Floats, Integers
 
@@ -30,5 +30,5 @@ def match_topics(
         theirs = np.array([columns.get(word, -1) for word in vocabularies[0]])
         topic_word, reference = topic_word[:, theirs >= 0], reference[:, theirs[theirs >= 0]]
     affinity = np.sqrt(reference) @ np.sqrt(topic_word).T
-    rows, order = linear_sum_assignment(affinity, maximize=True)
+    rows, order = scipy.optimize.linear_sum_assignment(affinity, maximize=True)
     return Matching(order, np.minimum(affinity[rows, order], 1))

@@ -28,6 +28,15 @@ class Responses(NamedTuple):
     group: Integers
     value: Floats
 
+    @classmethod
+    def none(cls) -> "Responses":
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
+    def of_documents(self, docs: slice) -> "Responses":
+        """Those of a run of documents, which are numbered from its first."""
+        own = slice(*np.searchsorted(self.doc, [docs.start, docs.stop]))
+        return Responses(self.doc[own] - docs.start, self.group[own], self.value[own])
+
     @property
     def n_groups(self) -> int:
         return int(self.group.max(initial=-1)) + 1
@@ -102,22 +111,28 @@ def check_group_memory(n_groups: int, n_topics: int) -> None:
 def checked_covariates(
     covariates: ArrayLike | None, n_documents: int, n_columns: int | None = None
 ) -> Floats:
-    """(D, P), with P = 0 for None."""
+    """(D, P), with P = 0 for None. Dummies stay Boolean, at an eighth of the memory."""
     if covariates is None:
         return np.empty((n_documents, 0))
-    values = checked_values(covariates, "covariates")
+    values = _dense(covariates)
+    if not isinstance(values, np.ndarray) or values.dtype != bool:
+        values = checked_values(values, "covariates")
     if values.ndim != 2 or len(values) != n_documents or n_columns not in (None, values.shape[1]):
         expected = f"({n_documents}, {'P' if n_columns is None else n_columns})"
         raise ModelInputError(
             f"covariates has shape {values.shape}; expected {expected}, a row for each document"
         )
-    return values
+    return np.asarray(values)
+
+
+def _dense(values: Any) -> Any:
+    return values.toarray() if sparse.issparse(values) else values
 
 
 def checked_values(values: Any, name: str) -> Floats:
     """Finite numbers of any shape."""
     try:
-        array = np.asarray(values.toarray() if sparse.issparse(values) else values, np.float64)
+        array = np.asarray(_dense(values), np.float64)
     except (TypeError, ValueError) as error:
         raise ModelInputError(f"{name} must hold numbers: {error}") from None
     usable = np.abs(np.atleast_1d(array)) <= MAX_MAGNITUDE

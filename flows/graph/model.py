@@ -109,7 +109,7 @@ STAGES = (
     ),
     Stage(
         "industries",
-        inputs=(ARTICLES, STOCKS, MODEL, MODEL_AXES, ARTICLE_TOPICS),
+        inputs=(ARTICLES, STOCKS, MODEL, ARTICLE_TOPICS),
         outputs=(INDUSTRY_EFFECTS,),
     ),
     Stage(

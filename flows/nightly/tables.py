@@ -14,6 +14,7 @@ from flows.stages.corpus import NEWS_FACTS, corpus_tables, date_articles
 from flows.stages.interface import Inputs, Outputs
 from flows.stages.matrices import read_counts
 from market.calendar import TradingCalendar
+from mlstm_core import diagnostics
 
 _VERDICT = ["article_id", "reason", "rewrite_of", "tickers", "n_tokens"]
 
@@ -57,9 +58,10 @@ class UpdatedTables:
     def topics(self) -> Outputs:
         fit, axes = self._update.fit, self._update.axes
         change = self._refit.read(TOPICS)["change"].to_numpy()
+        coherence = diagnostics.coherence(fit.topic_word, self._counts)
         yield MODEL, fit.without_documents().save
         yield MODEL_AXES, axes.table()
         yield FIT_TRACE, self._refit.read(FIT_TRACE)
         yield from topic_tables.all_tables(
-            fit, axes, self._kept, self._counts, self._shares, change, self._config.model
+            fit, axes, self._kept, [self._shares], coherence, change, self._config.model
         )

@@ -5,19 +5,15 @@ import pandas as pd
 
 from flows.config.model import ModelSettings
 from flows.graph.market import RESPONSES
-from flows.graph.model import (
-    FIT_TRACE,
-    MODEL,
-    MODEL_AXES,
-)
-from flows.graph.text import ARTICLES, STOCKS, VOCABULARY
+from flows.graph.model import FIT_TRACE, MODEL, MODEL_AXES
+from flows.graph.text import STOCKS, VOCABULARY
 from flows.progress import log
 from flows.stages import topic_tables
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.stages.matrices import read_counts
-from flows.stages.model_inputs import Axes, check_topic_count, estimator
+from flows.stages.model_inputs import Axes, check_topic_count, estimator, read_articles
 from flows.workers import Cluster
-from mlstm_core import MLSTMFit, match_topics
+from mlstm_core import MLSTMFit, diagnostics, match_topics
 from mlstm_core.arrays import Floats
 
 NOTABLE_CHANGE = 0.3
@@ -26,8 +22,8 @@ NOTABLE_CHANGE = 0.3
 def run(
     inputs: Inputs, progress: Progress, *, model: ModelSettings, cluster: Cluster | None
 ) -> Outputs:
-    counts, stocks = read_counts(inputs), inputs.read(STOCKS)
-    articles = inputs.read(ARTICLES, ["article_id", "date", "headline", "tickers"])
+    counts, stocks = read_counts(inputs, np.float32), inputs.read(STOCKS)
+    articles = read_articles(inputs, ["article_id", "date", "headline", "tickers"])
     axes = Axes.of(inputs.read(VOCABULARY), stocks)
     check_topic_count(counts, model.topics, "model.topics")
     fit = estimator(model).fit(
@@ -38,14 +34,15 @@ def run(
         executor=cluster,
         progress=progress,
     )
-    if not fit.converged:
+    if model.tolerance and not fit.converged:
         log.warning("fit: not converged within model.max_iterations = %d", model.max_iterations)
     fit, change = _numbered(fit.without_documents(), axes, inputs)
     yield MODEL, fit.save
     yield MODEL_AXES, axes.table()
 
-    shares = fit.transform(counts, executor=cluster)
-    yield from topic_tables.all_tables(fit, axes, articles, counts, shares, change, model)
+    coherence = diagnostics.coherence(fit.topic_word, counts)
+    shares = fit.transform_blocks(counts, executor=cluster)
+    yield from topic_tables.all_tables(fit, axes, articles, shares, coherence, change, model)
     trace = pd.DataFrame({"objective": fit.objective_trace, "converged": fit.converged})
     yield FIT_TRACE, trace.assign(iteration=trace.index + 1)
 
@@ -58,7 +55,7 @@ def _numbered(fit: MLSTMFit, axes: Axes, inputs: Inputs) -> tuple[MLSTMFit, Floa
     recorded = zip(inputs.recorded(MODEL), inputs.recorded(MODEL_AXES), strict=True)
     for model_path, axes_path in reversed(list(recorded)):
         earlier = MLSTMFit.load(model_path).topic_word
-        if len(earlier) == len(fit.topic_word):
+        if len(earlier) == fit.n_topics:
             words = axes.word, Axes.from_table(pd.read_parquet(axes_path)).word
             order, affinity = match_topics(fit.topic_word, earlier, words)
             changed = ", ".join(map(str, np.flatnonzero(1 - affinity > NOTABLE_CHANGE)))

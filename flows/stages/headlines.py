@@ -61,12 +61,11 @@ def run(
     yield HEADLINE_TOPICS, pd.DataFrame(topics)
     words = topic_tables.topic_words(fit.topic_word, vocabulary, headlines.top_words)
     yield HEADLINE_WORDS, words[words["probability"] > 0]
-    typical = topic_tables.typical_articles(articles, fit.doc_topic, headlines.typical_articles)
-    yield TYPICAL_HEADLINES, typical
-    for first in range(0, len(articles), BLOCK_ROWS):
-        rows = slice(first, first + BLOCK_ROWS)
-        ids = articles["article_id"].iloc[rows]
-        yield HEADLINE_SHARES, topic_tables.article_topics(ids, fit.doc_topic[rows])
+    typical = topic_tables.TypicalArticles(headlines.typical_articles)
+    for own, shares in topic_tables.in_blocks(articles, [fit.doc_topic]):
+        yield HEADLINE_SHARES, topic_tables.article_topics(own["article_id"], shares)
+        typical.consider(own, shares)
+    yield TYPICAL_HEADLINES, typical.table()
 
 
 def _words(analyser: Analyser, headlines: pd.Index, progress: Progress) -> Iterator[pd.Series]:

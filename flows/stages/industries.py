@@ -1,13 +1,18 @@
 """Test which topics each industry has more of than the average industry."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from flows.graph.model import ARTICLE_TOPICS, INDUSTRY_EFFECTS, MODEL, MODEL_AXES
-from flows.graph.text import ARTICLES, STOCKS
-from flows.stages.interface import BLOCK_ROWS, Inputs, Outputs, Progress
-from flows.stages.model_inputs import Axes
+from flows.graph.model import ARTICLE_TOPICS, INDUSTRY_EFFECTS, MODEL
+from flows.graph.text import STOCKS
+from flows.stages.interface import Inputs, Outputs, Progress
+from flows.stages.model_inputs import read_articles, tags
+from flows.stages.topic_tables import share_columns
+from market.significance import q_values
 from mlstm_core import MLSTMFit
+from mlstm_core.arrays import Floats
 from mlstm_core.prevalence import StockShares, industry_effects
 
 
@@ -17,15 +22,10 @@ def run(inputs: Inputs, progress: Progress) -> Outputs:
     industry, names = pd.factorize(stocks["industry"], sort=True)
     if len(names) < 2:
         return
-    articles = inputs.read(ARTICLES, ["tickers", "n_tokens"])
-    axes = Axes.from_table(inputs.read(MODEL_AXES))
-    tags = axes.tags(articles).T.tocsr()[axes.stock.get_indexer(stocks["ticker"])]
-    shares = inputs.read(ARTICLE_TOPICS).drop(columns="article_id").to_numpy()
-    fit, variance = MLSTMFit.load(inputs.path(MODEL)), np.empty_like(shares)
-    for first in range(0, len(shares), BLOCK_ROWS):
-        rows = slice(first, first + BLOCK_ROWS)
-        variance[rows] = fit.share_variance(shares[rows], articles["n_tokens"].iloc[rows])
-    effects = industry_effects(StockShares.of(shares, variance, tags), industry)
+    articles = read_articles(inputs, ["tickers", "n_tokens"])
+    fit = MLSTMFit.load(inputs.path(MODEL))
+    blocks = _with_variances(inputs, fit, articles["n_tokens"])
+    effects = industry_effects(StockShares.of(blocks, tags(articles, stocks["ticker"])), industry)
 
     row, topic = np.indices(effects.estimate.shape).reshape(2, -1)
     table = {
@@ -35,9 +35,19 @@ def run(inputs: Inputs, progress: Progress) -> Outputs:
         "std_error": effects.std_error.ravel(),
         "t_value": (effects.estimate / effects.std_error).ravel(),
         "p_value": effects.p_value.ravel(),
-        "q_value": effects.q_value.ravel(),
+        "q_value": q_values(effects.p_value).ravel(),
         "adjusted_r2": effects.adjusted_r2[topic],
         "n_stocks": np.bincount(industry)[row],
         "n_articles": np.bincount(industry, stocks["n_articles"]).astype(int)[row],
     }
     yield INDUSTRY_EFFECTS, pd.DataFrame(table)
+
+
+def _with_variances(
+    inputs: Inputs, fit: MLSTMFit, lengths: pd.Series
+) -> Iterator[tuple[Floats, Floats]]:
+    first = 0
+    for block in inputs.blocks(ARTICLE_TOPICS, share_columns(fit.n_topics)):
+        shares = block.to_numpy()
+        yield shares, fit.share_variance(shares, lengths.iloc[first : first + len(shares)])
+        first += len(shares)

@@ -2,16 +2,17 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from flows.config.model import SelectionSettings
 from flows.graph.model import TOPIC_NUMBERS, TOPIC_NUMBERS_PLOT
-from flows.graph.text import ARTICLES, STOCKS, VOCABULARY
+from flows.graph.text import STOCKS, VOCABULARY
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.stages.matrices import read_counts
-from flows.stages.model_inputs import Axes, check_topic_count
+from flows.stages.model_inputs import Axes, check_topic_count, read_articles
 from mlstm_core import MLSTM, select_n_topics
 
 PANELS = {
@@ -25,12 +26,12 @@ PANELS = {
 def run(
     inputs: Inputs, progress: Progress, *, select_k: SelectionSettings, seed: int, word_prior: float
 ) -> Outputs:
-    counts, stocks = read_counts(inputs), inputs.read(STOCKS)
+    counts, stocks = read_counts(inputs, np.float32), inputs.read(STOCKS)
     check_topic_count(counts, max(select_k.candidates, default=2), "select_k.candidates")
     axes = Axes.of(inputs.read(VOCABULARY), stocks)
     selection = select_n_topics(
         counts,
-        axes.covariates(inputs.read(ARTICLES, ["tickers"]), stocks),
+        axes.covariates(read_articles(inputs, ["tickers"]), stocks),
         candidates=select_k.candidates,
         n_seeds=select_k.seeds,
         model=MLSTM(seed=seed, word_prior=word_prior),

@@ -5,7 +5,6 @@ import pandas as pd
 
 from flows.config.topic_models import TrackingSettings
 from flows.graph.model import MODEL, MODEL_AXES
-from flows.graph.text import ARTICLES
 from flows.graph.topic_models import (
     TRACKING_CHANGES,
     TRACKING_MIX,
@@ -14,7 +13,7 @@ from flows.graph.topic_models import (
 )
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.stages.matrices import read_counts
-from flows.stages.model_inputs import Axes
+from flows.stages.model_inputs import Axes, read_articles, tags
 from flows.stages.periods import Periods
 from mlstm_core import MLSTMFit, TopicTrackingModel
 from mlstm_core.tracking.changes import Changes
@@ -25,14 +24,13 @@ ANCHOR = 1.0
 
 
 def run(inputs: Inputs, progress: Progress, *, tracking: TrackingSettings) -> Outputs:
-    articles = inputs.read(ARTICLES, ["date", "tickers"])
+    articles = read_articles(inputs, ["date", "tickers"])
     axes, start = Axes.from_table(inputs.read(MODEL_AXES)), MLSTMFit.load(inputs.path(MODEL))
     periods = Periods.of(articles["date"], tracking.period)
-    doc, stock = axes.tags(articles).nonzero()
+    doc, stock = tags(articles, axes.stock).nonzero()
     model = TopicTrackingModel(len(start.topic_word), tracking.depth, anchor=ANCHOR)
-    fit = model.fit(
-        read_counts(inputs)[doc], periods.number[doc], stock, start=start, progress=progress
-    )
+    counts = read_counts(inputs, np.float32)[doc]
+    fit = model.fit(counts, periods.number[doc], stock, start=start, progress=progress)
     for day, period in zip(periods.starts, fit.periods, strict=True):
         yield TRACKING_MIX, _mix(period, axes.stock).assign(period=day)
         yield TRACKING_CHANGES, _changes(period.changes, axes.stock).assign(period=day)

@@ -8,11 +8,11 @@ from scipy import sparse
 from mlstm_core.arrays import Floats, Integers
 from mlstm_core.kernels.words import padded
 from mlstm_core.mlstm import blocks
+from mlstm_core.mlstm.gathering import exact_shares
 from mlstm_core.mlstm.prior import SharePrior
 from mlstm_core.mlstm.shares import Posterior
 from mlstm_core.parallel import HeldBlocks
 from mlstm_core.timeline import rows_by_period
-from mlstm_core.validation import checked_responses
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,11 @@ class Evidence:
 
 def split_by_period(counts: sparse.csr_array, period: Integers) -> list[PeriodBlock]:
     """The documents in order of period, and in their own order within one."""
-    no_responses = checked_responses(None, 0, 0)
     return [
         PeriodBlock(number, block)
         for number, docs in enumerate(rows_by_period(period))
         if len(docs)
-        for block in blocks.split(counts[docs], np.ones((len(docs), 1), np.float32), no_responses)
+        for block in blocks.split(counts[docs])
     ]
 
 
@@ -73,9 +72,10 @@ def gathered_evidence(held: HeldBlocks, timeline: Timeline) -> Evidence:
 def gathered_shares(held: HeldBlocks, timeline: Timeline, period: Integers) -> Floats:
     """(D, K) topic shares, back in the documents' own order."""
     shares = np.empty((len(period), timeline.mean_logits.shape[1]))
-    if len(period):
-        shares[np.argsort(period, kind="stable")] = np.concatenate(list(held.run(_infer, timeline)))
-    shares /= shares.sum(axis=1, keepdims=True)
+    order, first = np.argsort(period, kind="stable"), 0
+    for part in held.run(_finish, timeline):
+        shares[order[first : first + len(part)]] = exact_shares(part)
+        first += len(part)
     return shares
 
 
@@ -86,7 +86,5 @@ def _learn(
     return state, (own.period, statistics)
 
 
-def _infer(
-    own: PeriodBlock, timeline: Timeline, state: Posterior | None
-) -> tuple[Posterior, Floats]:
-    return blocks.infer_shares(own.block, timeline.at(own.period), state)
+def _finish(own: PeriodBlock, timeline: Timeline, state: Posterior | None) -> tuple[None, Floats]:
+    return blocks.finish(own.block, timeline.at(own.period), state)

@@ -159,3 +159,11 @@ def scatter_ratios(
             _request(out, words, first)
             mixed = _dots(by_doc, doc, by_word, four)
             _add_to_words(out, four, by_doc, doc, _divide(_take_once(counts, at), mixed))
+
+
+@kernel
+def mark(starts: Integers, words: Integers, row_of_word: Integers, bits: Integers) -> None:
+    """Set bit d in the row of each word of document d."""
+    for doc in range(len(starts) - 1):
+        for entry in range(starts[doc], starts[doc + 1]):
+            bits[row_of_word[words[entry]], doc >> 6] |= 1 << (doc & 63)

@@ -17,7 +17,7 @@ from mlstm_core.kernels.lanes import CACHE_LINE, WIDTH
 BLOCK_ENTRIES = 800_000
 """Work in a block: enough to hide the cost of a task, with dense temporaries still in cache."""
 LEAST_SPLIT_ENTRIES = 100_000
-BLOCK_ENTRIES_PER_WORD = 20
+BLOCK_ENTRIES_PER_WORD = 50
 """Each block returns a table as long as the vocabulary, which must be small beside its work."""
 ENTRIES_PER_DOCUMENT = 60
 """A document's dense arithmetic costs about as much as this many entries."""
@@ -56,6 +56,15 @@ class Rows:
         by_entry = np.repeat(factors.astype(np.float32), np.diff(self.starts))
         return replace(self, counts=self.counts * by_entry)
 
+    def presence(self, words: Integers) -> Integers:
+        """For each of some distinct words, a row with one bit for each document that has it."""
+        row_of_word = np.full(self.n_words, len(words), np.int32)
+        row_of_word[words] = np.arange(len(words))
+        # The last row takes all other words, which spares the loop a branch.
+        bits = np.zeros((len(words) + 1, -(-len(self) // 64)), np.int64)
+        loops.mark(self.starts, self.words, row_of_word, bits)
+        return bits[:-1].view(np.uint64)
+
     def times(self, by_word: Floats) -> Floats:
         """(D, K) counts @ by_word."""
         out = _zeros(len(self), by_word.shape[1])
@@ -87,9 +96,15 @@ class Rows:
         return out[:, : by_doc.shape[1]]
 
 
+def work_before(matrix: sparse.csr_array) -> Integers:
+    """(D + 1,) what a pass costs up to each row, in entries."""
+    work: Integers = matrix.indptr + ENTRIES_PER_DOCUMENT * np.arange(matrix.shape[0] + 1)
+    return work
+
+
 def block_slices(matrix: sparse.csr_array) -> list[slice]:
     """Runs of rows with equal work. They depend on the matrix alone, never on the machine."""
-    work = matrix.indptr + ENTRIES_PER_DOCUMENT * np.arange(matrix.shape[0] + 1)
+    work = work_before(matrix)
     each = max(BLOCK_ENTRIES, BLOCK_ENTRIES_PER_WORD * matrix.shape[1])
     n_blocks = 2 * math.ceil(work[-1] / each / 2) if work[-1] > LEAST_SPLIT_ENTRIES else 1
     inner = np.searchsorted(work, np.arange(1, n_blocks) * work[-1] / n_blocks)

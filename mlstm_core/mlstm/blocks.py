@@ -7,9 +7,9 @@ from scipy import sparse
 
 from mlstm_core.arrays import Floats
 from mlstm_core.kernels.words import Rows, block_slices
-from mlstm_core.mlstm.prior import ShareMoments, SharePrior
+from mlstm_core.mlstm.prior import Design, ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
-from mlstm_core.mlstm.shares import MAX_LOGIT, Documents, Posterior, softmax
+from mlstm_core.mlstm.shares import Documents, Posterior, softmax
 from mlstm_core.parallel import serial_blas
 from mlstm_core.validation import Responses
 
@@ -54,15 +54,20 @@ class Statistics:
         )
 
 
-def split(counts: sparse.csr_array, design: Floats, responses: Responses) -> list[Block]:
+def split(
+    counts: sparse.csr_array,
+    design: Design | None = None,
+    covariates: Floats | None = None,
+    responses: Responses | None = None,
+) -> list[Block]:
+    """The documents in order. The blocks share the memory of `counts`."""
+    design, responses = design or Design.constant(), responses or Responses.none()
+    covariates = np.empty((counts.shape[0], 0)) if covariates is None else covariates
     blocks = []
     for docs in block_slices(counts):
         rows = Rows.of(counts, docs)
-        own = slice(*np.searchsorted(responses.doc, [docs.start, docs.stop]))
-        local = Responses(
-            responses.doc[own] - docs.start, responses.group[own], responses.value[own]
-        )
-        blocks.append(Block(rows, rows.lengths()[:, None], design[docs], local))
+        x, own = design.rows(covariates[docs]), responses.of_documents(docs)
+        blocks.append(Block(rows, rows.lengths()[:, None], x, own))
     return blocks
 
 
@@ -70,7 +75,7 @@ def split(counts: sparse.csr_array, design: Floats, responses: Responses) -> lis
 def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Statistics]:
     """Refine the shares from the text, then count words into topics with the response's help."""
     documents = block.under(shared.prior)
-    state, probabilities = _refine(documents, shared, state)
+    state, probabilities = documents.refine(state, shared.word_topic, shared.passes)
     shares = softmax(state.logits)
     covariance, objective = documents.laplace(state.logits, shares)
     objective += float(block.rows.counts @ np.log(probabilities))
@@ -85,25 +90,17 @@ def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Poste
 
 
 @serial_blas()
-def infer_shares(
-    block: Block, shared: Globals, state: Posterior | None
-) -> tuple[Posterior, Floats]:
+def infer(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Floats]:
     """Refine the shares, and give them."""
-    state, _ = _refine(block.under(shared.prior), shared, state)
+    state, _ = block.under(shared.prior).refine(state, shared.word_topic, shared.passes)
     return state, softmax(state.logits)
+
+
+def finish(block: Block, shared: Globals, state: Posterior | None) -> tuple[None, Floats]:
+    """As `infer`, for the last time: the state is let go."""
+    return None, infer(block, shared, state)[1]
 
 
 def response_shares(block: Block, _: None, state: Posterior) -> tuple[Posterior, Floats]:
     """z̄ for each of the block's responses."""
     return state, state.word_shares[block.responses.doc]
-
-
-def _refine(
-    documents: Documents, shared: Globals, state: Posterior | None
-) -> tuple[Posterior, Floats]:
-    logits = np.clip(documents.prior_mean, -MAX_LOGIT, MAX_LOGIT) if state is None else state.logits
-    for _ in range(shared.passes):
-        state, probabilities = documents.refine(logits, shared.word_topic)
-        logits = state.logits
-    assert state is not None
-    return state, probabilities

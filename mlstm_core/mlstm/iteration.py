@@ -14,9 +14,10 @@ from mlstm_core.corpus import capped, typical_length
 from mlstm_core.hierarchy import Variances
 from mlstm_core.kernels.words import padded
 from mlstm_core.mlstm.blocks import Block, Globals, learn, split
+from mlstm_core.mlstm.gathering import gathered_moments
 from mlstm_core.mlstm.prior import Design, SharePrior
 from mlstm_core.mlstm.response import Regression
-from mlstm_core.mlstm.result import gathered_moments, word_probabilities
+from mlstm_core.mlstm.topics import overstepped, word_probabilities
 from mlstm_core.parallel import HeldBlocks
 from mlstm_core.validation import Responses, checked_counts, checked_covariates, checked_responses
 
@@ -27,7 +28,6 @@ LEAST_VARIANCE_WORDS = 60.0
 SHORTEST_LENGTH = 4.0
 ROUND = 4
 """Iterations between updates of the regression, and over which convergence is judged."""
-TOPIC_STEP_LIMITS = (0.25, 4.0)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class TrainingData:
         return LEAST_VARIANCE_WORDS / max(self.typical_length, SHORTEST_LENGTH)
 
     def blocks(self) -> list[Block]:
-        return split(self.counts, self.design.rows(self.covariates), self.responses)
+        return split(self.counts, self.design, self.covariates, self.responses)
 
 
 @dataclass(frozen=True)
@@ -90,16 +90,9 @@ def iterate(
         text_prior = statistics.moments.without_covariates().prior(data.least_variance)
         yield Estimate(objective / n_tokens, word_counts, prior, text_prior, variances)
 
-        if iteration % ROUND == 0 and response_weight:
-            moments = gathered_moments(held, data.responses, data.n_groups)
+        if iteration % ROUND == 0 and response_weight and len(data.responses.doc):
+            moments = gathered_moments(held, data.responses, data.n_groups, n_topics)
             regression = Regression.fit(moments, variances, max_steps=1)
             supervision, variances = regression.supervision(response_weight), regression.variances
-        word_topic = _overstep(word_topic, word_probabilities(word_counts, word_prior))
+        word_topic = overstepped(word_topic, word_probabilities(word_counts, word_prior))
         shared = Globals(padded(word_topic), prior, supervision, passes=1)
-
-
-def _overstep(last: Floats, following: Floats) -> Floats:
-    """Go half as far again as EM's step, on the log scale."""
-    beyond: Floats = following * np.sqrt(np.clip(following / last, *TOPIC_STEP_LIMITS))
-    beyond /= beyond.sum(axis=0)
-    return beyond

@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from mlstm_core import validation
+from mlstm_core.convergence import settled
 from mlstm_core.errors import ModelInputError
-from mlstm_core.kernels.words import padded
-from mlstm_core.mlstm.blocks import Globals
+from mlstm_core.kernels.words import padded, work_before
+from mlstm_core.mlstm.blocks import Globals, finish
+from mlstm_core.mlstm.gathering import exact_shares, gathered_moments, stacked
 from mlstm_core.mlstm.iteration import ROUND, TrainingData, iterate
 from mlstm_core.mlstm.prior import SharePrior
 from mlstm_core.mlstm.response import Regression
-from mlstm_core.mlstm.result import MLSTMFit, gathered_moments, gathered_shares, word_probabilities
+from mlstm_core.mlstm.result import MLSTMFit
+from mlstm_core.mlstm.topics import word_probabilities
 from mlstm_core.parallel import BlockExecutor, holding, serial_blas
 from mlstm_core.progress import Progress, silent
 from mlstm_core.start import spectral_topics
@@ -22,8 +26,12 @@ from mlstm_core.start import spectral_topics
 FIRST_VARIANCE = 6.0
 """Σ starts wide, since it narrows much faster than it widens."""
 COLD_PASSES = 3
-WARM_PASSES = 15
+WARM_PASSES = 9
 """Shares must settle before they touch topics that are already good."""
+PILOT_WORK = 20_000_000
+"""In entries. A large corpus starts from a fit to a sample of this size."""
+MAX_PILOT_SHARE = 0.25
+"""A pilot on more of the corpus would save less than it costs."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,8 @@ class MLSTM:
         data = TrainingData.checked(counts, covariates, responses, n_groups)
         validation.check_group_memory(data.n_groups, self.n_topics)
         validation.check_capacity(data.counts, self.n_topics)
+        if start is None:
+            start = self._pilot(data.counts, executor, progress)
         progress("fitting", 0, self.max_iterations)
         first = self._cold_start(data, executor) if start is None else self._warm_start(data, start)
 
@@ -79,24 +89,46 @@ class MLSTM:
             for estimate in iterate(held, data, first, self.word_prior, self.response_weight):
                 trace.append(estimate.objective)
                 progress("fitting", len(trace), self.max_iterations)
-                if self._converged(trace) or len(trace) == self.max_iterations:
+                converged = settled(trace, self.tolerance, ROUND)
+                if converged or len(trace) == self.max_iterations:
                     break
+            moments = gathered_moments(held, data.responses, data.n_groups, self.n_topics)
+            regression = Regression.fit(moments, estimate.variances)
             word_topic = padded(word_probabilities(estimate.word_counts, self.word_prior))
-            doc_topic = gathered_shares(held, Globals(word_topic, estimate.prior, None, passes=1))
-            moments = gathered_moments(held, data.responses, data.n_groups)
+            shares = held.run(finish, Globals(word_topic, estimate.prior, None, passes=1))
+            doc_topic = stacked(map(exact_shares, shares), (data.counts.shape[0], self.n_topics))
         return MLSTMFit(
             doc_topic=doc_topic,
             word_counts=estimate.word_counts,
             prior=estimate.prior,
             text_prior=estimate.text_prior,
             design=data.design,
-            regression=Regression.fit(moments, estimate.variances),
+            regression=regression,
             objective_trace=np.array(trace),
-            converged=self._converged(trace),
+            converged=converged,
             word_prior=self.word_prior,
             response_weight=self.response_weight,
             max_length=data.max_length,
         )
+
+    def _pilot(
+        self,
+        counts: sparse.csr_array,
+        executor: Executor | BlockExecutor | None,
+        progress: Progress,
+    ) -> MLSTMFit | None:
+        """A fit to the text of a sample, which does the many early iterations cheaply."""
+        share = PILOT_WORK / work_before(counts)[-1]
+        if share > MAX_PILOT_SHARE:
+            return None
+        sample = counts[np.random.default_rng(self.seed).random(counts.shape[0]) < share]
+        if validation.capacity(sample) < self.n_topics:
+            return None
+        return self.fit(
+            sample,
+            executor=executor,
+            progress=lambda _, done, total: progress("fitting a sample", done, total),
+        ).without_documents()
 
     def _cold_start(self, data: TrainingData, executor: Executor | BlockExecutor | None) -> Globals:
         topic_word = spectral_topics(data.counts, self.n_topics, self.seed, executor)
@@ -113,7 +145,3 @@ class MLSTM:
             )
         prior = start.text_prior.widened(data.design)
         return Globals(padded(start.topic_word.T), prior, None, WARM_PASSES)
-
-    def _converged(self, trace: list[float]) -> bool:
-        moves = np.abs(np.diff(trace[-1 - ROUND :]))
-        return len(moves) == ROUND and bool(moves.mean() < self.tolerance)

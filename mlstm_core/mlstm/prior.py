@@ -22,8 +22,12 @@ class Design:
 
     @classmethod
     def of(cls, covariates: Floats) -> "Design":
-        span = np.ptp(covariates, axis=0)
+        span = covariates.max(axis=0).astype(np.float64) - covariates.min(axis=0)
         return cls(covariates.mean(axis=0), np.where(span > 0, span, np.inf))
+
+    @classmethod
+    def constant(cls) -> "Design":
+        return cls(np.empty(0), np.empty(0))
 
     def rows(self, covariates: Floats) -> Floats:
         scaled = np.clip(

@@ -1,6 +1,7 @@
 """A fitted MLSTM."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,13 +14,14 @@ from scipy import sparse
 from mlstm_core.arrays import Floats
 from mlstm_core.corpus import capped
 from mlstm_core.errors import ModelInputError
-from mlstm_core.hierarchy import GroupMoments
 from mlstm_core.kernels.words import padded
-from mlstm_core.mlstm.blocks import Block, Globals, infer_shares, learn, response_shares, split
+from mlstm_core.mlstm.blocks import Block, Globals, finish, infer, learn, response_shares, split
+from mlstm_core.mlstm.gathering import exact_shares, gathered_moments, stacked
 from mlstm_core.mlstm.prior import Design, SharePrior
 from mlstm_core.mlstm.response import Regression
-from mlstm_core.mlstm.shares import logit_variance
-from mlstm_core.parallel import BlockExecutor, HeldBlocks, holding, serial_blas
+from mlstm_core.mlstm.shares import share_variance
+from mlstm_core.mlstm.topics import word_probabilities
+from mlstm_core.parallel import BlockExecutor, holding, serial_blas
 from mlstm_core.storage import freeze, load_model, save_model
 from mlstm_core.validation import (
     Responses,
@@ -31,7 +33,7 @@ from mlstm_core.validation import (
 )
 
 FORMAT_VERSION = 1
-INFERENCE_PASSES = 25
+INFERENCE_PASSES = 14
 """Fixed, so that a document's shares do not depend on the documents that come with it."""
 
 
@@ -66,6 +68,15 @@ class MLSTMFit:
         topic_word.flags.writeable = False
         return topic_word
 
+    @cached_property
+    def _word_topic(self) -> Floats:
+        """φᵀ as the word loops take it."""
+        return padded(word_probabilities(self.word_counts, self.word_prior))
+
+    @property
+    def n_topics(self) -> int:
+        return int(self.word_counts.shape[1])
+
     @property
     def coef(self) -> Floats:
         """(J, K) η: the response expected of a document that is all on one topic."""
@@ -81,7 +92,6 @@ class MLSTMFit:
         """(K, K) correlations of the topics' centred log-ratios, given the covariates."""
         return self.prior.correlation()
 
-    @serial_blas()
     def transform(
         self,
         counts: Any,
@@ -91,9 +101,21 @@ class MLSTMFit:
     ) -> Floats:
         """(D, K) expected topic shares. Without covariates they come from the text alone."""
         counts = checked_counts(counts, len(self.word_counts))
-        blocks, shared = self._prepare(counts, covariates, checked_responses(None, 0, 0))
+        blocks = self.transform_blocks(counts, covariates, executor=executor)
+        return stacked(blocks, (counts.shape[0], self.n_topics))
+
+    def transform_blocks(
+        self,
+        counts: Any,
+        covariates: ArrayLike | None = None,
+        *,
+        executor: Executor | BlockExecutor | None = None,
+    ) -> Iterator[Floats]:
+        """The rows of `transform`, a few thousand at a time and in order."""
+        counts = checked_counts(counts, len(self.word_counts))
+        blocks, shared = self._prepare(counts, covariates)
         with holding(blocks, executor) as held:
-            return gathered_shares(held, shared)
+            yield from map(exact_shares, held.run(finish, shared))
 
     @serial_blas()
     def predict(self, counts: Any, group: ArrayLike, covariates: ArrayLike | None = None) -> Floats:
@@ -108,7 +130,7 @@ class MLSTMFit:
         unknown = Responses(np.arange(len(group)), group, np.zeros(len(group)))
         blocks, shared = self._prepare(counts, covariates, unknown)
         with holding(blocks, None) as held:
-            gathered_shares(held, shared)
+            list(held.run(infer, shared))
             word_shares = np.concatenate(list(held.run(response_shares, None)))
         coef = np.vstack([self.coef, self.regression.pooled_coef])
         predicted: Floats = np.einsum(
@@ -133,30 +155,25 @@ class MLSTMFit:
         counts = checked_counts(counts, len(self.word_counts))
         observed = checked_responses(responses, counts.shape[0], n_groups)
         n_groups = max(n_groups or observed.n_groups, len(self.coef))
-        check_group_memory(n_groups, self.coef.shape[1])
+        check_group_memory(n_groups, self.n_topics)
         blocks, shared = self._prepare(counts, covariates, observed)
         with holding(blocks, None) as held:
-            doc_topic = gathered_shares(held, shared)
-            moments = gathered_moments(held, observed, n_groups)
+            shares = map(exact_shares, held.run(infer, shared))
+            doc_topic = stacked(shares, (counts.shape[0], self.n_topics))
+            moments = gathered_moments(held, observed, n_groups, self.n_topics)
             regression = self.regression.extended(moments)
             shared = replace(
                 shared, supervision=regression.supervision(self.response_weight), passes=1
             )
             learned = held.run(learn, shared) if counts.nnz else ()
             ratios = sum(statistics.word_ratios for statistics in learned)
-        word_counts = self.word_counts + ratios * shared.word_topic[:, : doc_topic.shape[1]]
+        word_counts = self.word_counts + ratios * shared.word_topic[:, : self.n_topics]
         return replace(self, doc_topic=doc_topic, word_counts=word_counts, regression=regression)
 
     def share_variance(self, doc_topic: Floats, lengths: ArrayLike) -> Floats:
         """(D, K) posterior variances of text-only shares, for documents of so many words."""
         lengths = np.minimum(np.asarray(lengths), self.max_length)[:, None]
-        variance = logit_variance(self.text_prior, doc_topic, lengths)
-        # The delta method through the softmax, within what a share from 0 to 1 can have.
-        weighted = doc_topic**2 * variance
-        others = weighted.sum(axis=1, keepdims=True) - weighted
-        delta = weighted * (1 - doc_topic) ** 2 + doc_topic**2 * others
-        bounded: Floats = np.minimum(delta, doc_topic * (1 - doc_topic))
-        return bounded
+        return share_variance(self.text_prior, doc_topic, lengths)
 
     def without_documents(self) -> "MLSTMFit":
         """The same model with no rows in `doc_topic`, so that its size does not grow with D."""
@@ -164,9 +181,8 @@ class MLSTMFit:
 
     def reordered(self, order: ArrayLike) -> "MLSTMFit":
         """The same model, in which topic k is this one's topic `order[k]`."""
-        n_topics = self.word_counts.shape[1]
-        order = checked_labels(order, "order", n_topics, below=n_topics)
-        if len(set(order)) < n_topics:
+        order = checked_labels(order, "order", self.n_topics, below=self.n_topics)
+        if len(set(order)) < self.n_topics:
             raise ModelInputError("order must name each topic once")
         return replace(
             self,
@@ -201,30 +217,15 @@ class MLSTMFit:
         )
 
     def _prepare(
-        self, counts: sparse.csr_array, covariates: ArrayLike | None, responses: Responses
+        self,
+        counts: sparse.csr_array,
+        covariates: ArrayLike | None,
+        responses: Responses | None = None,
     ) -> tuple[list[Block], Globals]:
+        counts = capped(counts, self.max_length)
         if covariates is None:
-            prior, design = self.text_prior, np.ones((counts.shape[0], 1), np.float32)
+            prior, blocks = self.text_prior, split(counts, responses=responses)
         else:
             given = checked_covariates(covariates, counts.shape[0], len(self.design.centre))
-            prior, design = self.prior, self.design.rows(given)
-        shared = Globals(padded(self.topic_word.T), prior, None, INFERENCE_PASSES)
-        return split(capped(counts, self.max_length), design, responses), shared
-
-
-def word_probabilities(word_counts: Floats, word_prior: float) -> Floats:
-    """(V, K) the posterior mean of φᵀ."""
-    smoothed = word_counts + word_prior
-    smoothed /= smoothed.sum(axis=0)
-    return smoothed
-
-
-def gathered_shares(held: HeldBlocks, shared: Globals) -> Floats:
-    shares = np.concatenate(list(held.run(infer_shares, shared)), dtype=np.float64)
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
-
-
-def gathered_moments(held: HeldBlocks, responses: Responses, n_groups: int) -> GroupMoments:
-    word_shares = np.concatenate(list(held.run(response_shares, None)))
-    return GroupMoments.of(word_shares, responses.value, responses.group, n_groups)
+            prior, blocks = self.prior, split(counts, self.design, given, responses)
+        return blocks, Globals(self._word_topic, prior, None, INFERENCE_PASSES)

@@ -16,6 +16,8 @@ WORD_INFORMATION = 0.4
 """What a word tells of θ, against a word whose topic was known."""
 OVERSTEP = 1.5
 """EM's steps are too short. Any multiple below 2 keeps the same fixed points, and converges."""
+MOMENTUM = 0.4
+"""The part of a step that the next one repeats, while the topics stand still."""
 MAX_LOGIT = 15.0
 """Keeps every product of a share and a word probability a normal float32."""
 
@@ -39,15 +41,24 @@ class Documents:
     prior_mean: Floats
     """(D, K) Γ x_d."""
 
-    def refine(self, logits: Floats, word_topic: Floats) -> tuple[Posterior, Floats]:
-        """Assign words to topics and step θ towards them. Also give each entry's probability."""
-        shares = softmax(logits)
-        ratios, probabilities = self.rows.doc_ratios(shares, word_topic)
-        assigned, expected = ratios * shares, self.lengths * shares
-        gradient = assigned - expected - (logits - self.prior_mean) @ self.prior.precision
-        # With this curvature a step is nearly log(assigned / expected), and never far beyond it.
-        curvature = self.prior.stiffness + (assigned + expected) / 2
-        logits = np.clip(logits + OVERSTEP * gradient / curvature, -MAX_LOGIT, MAX_LOGIT)
+    def refine(
+        self, last: Posterior | None, word_topic: Floats, passes: int
+    ) -> tuple[Posterior, Floats]:
+        """Assign words to topics and step θ towards them, from `last` or else from the prior.
+
+        Also gives each entry's probability before the last step.
+        """
+        logits = np.clip(self.prior_mean, -MAX_LOGIT, MAX_LOGIT) if last is None else last.logits
+        step: Floats | float = 0.0
+        for _ in range(passes):
+            shares = softmax(logits)
+            ratios, probabilities = self.rows.doc_ratios(shares, word_topic)
+            assigned, expected = ratios * shares, self.lengths * shares
+            gradient = assigned - expected - (logits - self.prior_mean) @ self.prior.precision
+            # With this curvature a step is nearly log(assigned / expected), never far beyond it.
+            curvature = self.prior.stiffness + (assigned + expected) / 2
+            step = MOMENTUM * step + OVERSTEP * gradient / curvature
+            logits = np.clip(logits + step, -MAX_LOGIT, MAX_LOGIT)
         word_shares = np.divide(assigned, self.lengths, out=shares, where=self.lengths > 0)
         return Posterior(logits, word_shares), probabilities
 
@@ -77,3 +88,12 @@ def softmax(logits: Floats) -> Floats:
 def logit_variance(prior: SharePrior, shares: Floats, lengths: Floats) -> Floats:
     variance: Floats = 1 / (np.diag(prior.precision) + WORD_INFORMATION * lengths * shares)
     return variance
+
+
+def share_variance(prior: SharePrior, shares: Floats, lengths: Floats) -> Floats:
+    """By the delta method through the softmax, within what a share from 0 to 1 can have."""
+    squares, rest = shares**2, 1 - shares
+    weighted = squares * logit_variance(prior, shares, lengths)
+    others = weighted.sum(axis=1, keepdims=True) - weighted
+    bounded: Floats = np.minimum(weighted * rest**2 + squares * others, shares * rest)
+    return bounded

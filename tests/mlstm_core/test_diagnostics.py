@@ -8,7 +8,7 @@ from mlstm_core import diagnostics, match_topics
 
 RNG = np.random.default_rng(0)
 TOPICS = RNG.dirichlet(np.full(30, 0.3), 4)
-COUNTS = RNG.poisson(0.4, (50, 30))
+COUNTS = RNG.poisson(0.4, (150, 30))
 
 
 def test_frex_and_exclusivity_follow_their_definitions():
@@ -32,7 +32,7 @@ def test_coherence_follows_its_definition():
 
 
 def test_held_out_likelihood_is_the_mean_over_words():
-    shares = np.random.default_rng(1).dirichlet(np.ones(4), 50)
+    shares = np.random.default_rng(1).dirichlet(np.ones(4), 150)
     expected = (COUNTS * np.log(shares @ TOPICS)).sum() / COUNTS.sum()
     assert diagnostics.held_out_likelihood(shares, TOPICS, COUNTS) == pytest.approx(expected)
 

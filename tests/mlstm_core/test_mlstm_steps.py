@@ -27,10 +27,8 @@ def test_refining_reaches_the_mode_that_a_general_optimiser_finds():
     def loss(logits):
         return -COUNTS[0] @ np.log(WORD_TOPIC @ special.softmax(logits)) - log_prior(logits)
 
-    logits = MEAN
-    for _ in range(200):
-        state, _ = DOCUMENT.refine(logits, WORD_TOPIC)
-        logits = state.logits
+    state, _ = DOCUMENT.refine(None, WORD_TOPIC, passes=40)
+    logits = state.logits
     np.testing.assert_allclose(logits[0], optimize.minimize(loss, MEAN[0]).x, atol=1e-3)
     joint = WORD_TOPIC * special.softmax(logits)
     assigned = COUNTS @ (joint / joint.sum(axis=1, keepdims=True))

@@ -4,8 +4,9 @@ import pytest
 
 from flows import load_config, run_pipeline
 from flows.cli.select_k import select_k
+from flows.stages import topic_tables
 from flows.stages.model_inputs import Axes
-from flows.stages.topic_tables import topic_words, typical_articles
+from flows.stages.topic_tables import TypicalArticles, in_blocks, topic_words
 from tests.flows.desk import Desk
 
 STOCKS = pd.DataFrame({"ticker": ["130A", "7203", "NA"], "industry": ["cars", "cars", None]})
@@ -36,9 +37,20 @@ def test_words_are_listed_by_either_rank():
     assert first[["word", "rank", "frex_rank"]].to_numpy().tolist() == [["a", 1, 2], ["b", 2, 1]]
 
 
-def test_typical_articles_repeat_no_headline():
-    table = typical_articles(ARTICLES, np.array([[0.8], [0.9], [0.1]]), 5)
-    assert table["article_id"].tolist() == ["y", "z"]
+@pytest.mark.parametrize("n", [1, 4, 99])
+def test_typical_articles_are_the_first_of_each_headline_in_a_full_sort(n, monkeypatch):
+    monkeypatch.setattr(topic_tables, "BLOCK_ROWS", 25)
+    rng = np.random.default_rng(0)
+    headlines, shares = rng.integers(30, size=60).astype(str), rng.random((60, 3)).round(1)
+    articles = pd.DataFrame({"article_id": range(60), "date": DAYS[0], "headline": headlines})
+    typical = TypicalArticles(n)
+    for block in in_blocks(articles, np.split(shares, [7, 8, 8, 59])):
+        typical.consider(*block)
+    for topic, chosen in typical.table().groupby("topic"):
+        ranked = articles.iloc[np.argsort(-shares[:, topic], kind="stable")]
+        expected = ranked.drop_duplicates("headline")["article_id"].iloc[:n].tolist()
+        assert chosen["article_id"].tolist() == expected
+        assert chosen["rank"].tolist() == list(range(1, len(expected) + 1))
 
 
 def test_a_refit_on_other_words_keeps_the_topic_numbers(tmp_path):
