@@ -1,12 +1,18 @@
 """Finds the later versions of a story, from earlier articles alone."""
 
 import re
-from collections import deque
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from preprocessing.text.lists import as_lists
+
+Positions = NDArray[np.int64]
 
 SAME_DAY = pd.Timedelta(hours=12)
 REWRITE_WINDOW = pd.Timedelta(hours=36)
@@ -25,24 +31,40 @@ _NOT_A_LETTER = re.compile(r"\W+")
 
 
 @dataclass(frozen=True)
-class _Version:
-    article_id: str
-    hour: float
-    story: str
-    marked: bool
-    body_hash: int
+class _Versions:
+    """What is compared of each article."""
 
-    @cached_property
-    def letters(self) -> str:
-        return _NOT_A_LETTER.sub("", self.story.lower())
+    known_at: NDArray[np.datetime64]
+    stories: list[str]
+    letters: NDArray[np.int64]
+    """Equal for stories with the same letters, and -1 for one without any."""
+    marked: NDArray[np.bool_]
+    body_hash: NDArray[np.int64]
 
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(word or pair for word, pair in _TERM.findall(self.story.lower()))
+    @classmethod
+    def of(cls, articles: pd.DataFrame) -> Self:
+        stories = articles["story"].tolist()
+        letters = [_NOT_A_LETTER.sub("", story.lower()) or None for story in stories]
+        return cls(
+            articles["known_at"].to_numpy("M8[us]"),
+            stories,
+            pd.Series(letters, dtype="str").factorize()[0],
+            articles["version"].to_numpy() > 0,
+            articles["body_hash"].to_numpy(),
+        )
 
-
-_HOUR = pd.Timedelta(hours=1)
-_SAME_DAY_HOURS, _WINDOW_HOURS = SAME_DAY / _HOUR, REWRITE_WINDOW / _HOUR
+    def are_rewrites(self, later: Positions, earlier: Positions) -> NDArray[np.bool_]:
+        same_day = self.known_at[later] - self.known_at[earlier] <= SAME_DAY.to_numpy()
+        letters, body = self.letters[later], self.body_hash[later]
+        found: NDArray[np.bool_] = same_day & (letters >= 0) & (letters == self.letters[earlier])
+        # Without such a sign, like headlines prove nothing: one company's filings share most words.
+        same_body = (body != 0) & (body == self.body_hash[earlier])
+        signs = ~found & (self.marked[later] | self.marked[earlier] | same_body)
+        pairs = zip(later[signs].tolist(), earlier[signs].tolist(), strict=True)
+        similarity = [_similarity(self.stories[one], self.stories[other]) for one, other in pairs]
+        needed = np.where(same_day[signs], MIN_SIMILARITY_SAME_DAY, MIN_SIMILARITY_LATER)
+        found[signs] = np.array(similarity) >= needed
+        return found
 
 
 def find_rewrites(articles: pd.DataFrame) -> pd.DataFrame:
@@ -52,36 +74,44 @@ def find_rewrites(articles: pd.DataFrame) -> pd.DataFrame:
     ``body_hash``. An article's verdict depends only on those known in the ``REWRITE_WINDOW`` up to
     it, so later news never changes it.
     """
-    pairs = articles[["article_id", "tickers", "known_at", "story", "version", "body_hash"]]
-    pairs = pairs.explode("tickers").dropna(subset="tickers")
-    pairs = pairs.sort_values(["tickers", "known_at", "version", "article_id"])
-    hours = (pairs["known_at"] - pairs["known_at"].min()) / _HOUR if len(pairs) else np.empty(0)
-    columns = (pairs["article_id"], hours, pairs["story"], pairs["version"] > 0, pairs["body_hash"])
-    versions = map(_Version, *(column.tolist() for column in columns))
-
-    rewrites = []
-    recent: deque[_Version] = deque(maxlen=MAX_COMPARED)
-    current = None
-    for ticker, version in zip(pairs["tickers"].tolist(), versions, strict=True):
-        if ticker != current:
-            current = ticker
-            recent.clear()
-        while recent and version.hour - recent[0].hour > _WINDOW_HOURS:
-            recent.popleft()
-        if earlier := next((other for other in recent if _is_rewrite(version, other)), None):
-            rewrites.append((version.article_id, ticker, earlier.article_id))
-        recent.append(version)
-    return pd.DataFrame(rewrites, columns=["article_id", "ticker", "rewrite_of"], dtype="str")
+    versions = _Versions.of(articles)
+    pairs = _by_stock(articles)
+    rows = pairs.index.to_numpy()
+    # Every article meets the earliest one in its window, then the next, until one is its story.
+    earlier = _window_starts(pairs["ticker"], versions.known_at[rows])
+    later = np.arange(len(rows))
+    source = np.full(len(rows), -1)
+    while (waiting := (earlier < later) & (source[later] < 0)).any():
+        later, earlier = later[waiting], earlier[waiting]
+        found = versions.are_rewrites(rows[later], rows[earlier])
+        source[later[found]] = earlier[found]
+        earlier += 1
+    rewrites = pairs.loc[source >= 0, ["article_id", "ticker"]].reset_index(drop=True)
+    return rewrites.assign(rewrite_of=pairs["article_id"].array[source[source >= 0]]).astype("str")
 
 
-def _is_rewrite(later: _Version, earlier: _Version) -> bool:
-    same_day = later.hour - earlier.hour <= _SAME_DAY_HOURS
-    if same_day and later.letters and later.letters == earlier.letters:
-        return True
-    # Without such a sign, like headlines prove nothing: one company's filings share most words.
-    same_body = later.body_hash != 0 and later.body_hash == earlier.body_hash
-    if not (later.marked or earlier.marked or same_body):
-        return False
-    shared = len(later.terms & earlier.terms)
-    needed = MIN_SIMILARITY_SAME_DAY if same_day else MIN_SIMILARITY_LATER
-    return shared > 0 and 2 * shared >= needed * (len(later.terms) + len(earlier.terms))
+def _by_stock(articles: pd.DataFrame) -> pd.DataFrame:
+    """A row for each article and stock, in order of time, labelled by the article's position."""
+    tickers = as_lists(articles["tickers"])
+    order = ["known_at", "version", "article_id"]
+    pairs = articles[order].reset_index(drop=True).take(pc.list_parent_indices(tickers).to_numpy())
+    return pairs.assign(ticker=pd.array(tickers.flatten(), "str")).sort_values(["ticker", *order])
+
+
+def _window_starts(tickers: pd.Series, known_at: NDArray[np.datetime64]) -> Positions:
+    """For rows in order of stock and time, the first row that each is compared with."""
+    stocks = tickers.factorize()[0] * len(tickers)
+    times = np.sort(known_at)
+    keys = stocks + times.searchsorted(known_at)
+    starts = keys.searchsorted(stocks + times.searchsorted(known_at - REWRITE_WINDOW.to_numpy()))
+    return np.asarray(np.maximum(starts, np.arange(len(keys)) - MAX_COMPARED))
+
+
+def _similarity(one: str, other: str) -> float:
+    first, second = _terms(one), _terms(other)
+    return 2 * len(first & second) / max(len(first) + len(second), 1)
+
+
+@lru_cache(maxsize=1 << 15)
+def _terms(story: str) -> frozenset[str]:
+    return frozenset(word or pair for word, pair in _TERM.findall(story.lower()))
