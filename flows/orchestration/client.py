@@ -1,4 +1,4 @@
-"""Pointing Prefect's client at a server. Enter `connected` before anything imports Prefect."""
+"""Pointing Prefect's client at a server. Call `prepare_environment` before importing Prefect."""
 
 import os
 from collections.abc import Iterator

@@ -1,11 +1,11 @@
 """Running steps under Prefect, with no time lost while its temporary server starts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
 from flows.config.running import PrefectSettings
-from flows.orchestration.client import connected, users_server
+from flows.orchestration.client import connected, prepare_environment, users_server
 from flows.orchestration.server import LocalServer, temporary_server
 from flows.orchestration.step import Step
 
@@ -20,8 +20,7 @@ def run_flow(name: str, steps: Iterable[Step], settings: PrefectSettings) -> Non
     else:
         with temporary_server() as server:
             steps = _head_start(iter(steps), server)
-            server.wait()
-            _run_on(server.api_url, name, steps)
+            _run_on(server.api_url, name, steps, server.wait)
 
 
 def _head_start(steps: Iterator[Step], server: LocalServer) -> Iterator[Step]:
@@ -51,8 +50,12 @@ def _failed_once(step: Step, error: Exception) -> Step:
     return replace(step, action=action)
 
 
-def _run_on(api_url: str, name: str, steps: Iterable[Step]) -> None:
-    with connected(api_url):
-        from flows.orchestration.tasks import run_tasks
+def _run_on(
+    api_url: str, name: str, steps: Iterable[Step], wait: Callable[[], None] = lambda: None
+) -> None:
+    prepare_environment()
+    from flows.orchestration.tasks import run_tasks  # A second, in which the server may start.
 
+    wait()
+    with connected(api_url):
         run_tasks(name, steps)
