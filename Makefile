@@ -25,7 +25,7 @@ lint: $(TOOLS) ## Check style, types and imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: ## Measure every figure in the docs; ARGS=--write rewrites them
+bench: ## Measure every figure in the docs, or ARGS='scale --write' to rewrite some
 	@$(MAKE) --no-print-directory $(VENV)/.installed-dev,direction,bench EXTRAS=dev,direction,bench
 	$(BIN)/python -m benchmarks $(ARGS)
 

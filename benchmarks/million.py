@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.scale import cold_run, publish_runs, warm_up
 from flows.demo import PAPER_SIZE
 
-SIZE = replace(PAPER_SIZE, articles=1_000_000, stocks=4000, words=100)
+SIZE = replace(PAPER_SIZE, articles=1_000_000, stocks=4000)
 TOPICS = 100
 
 
