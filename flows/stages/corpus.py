@@ -50,13 +50,14 @@ def run(
     candidates = articles["reason"].isna().to_numpy()
     bags = Bags.of(_word_blocks(inputs, candidates, progress), corpus.max_words)
     vocabulary = vocabulary_filter(corpus).choose(bags, articles.loc[candidates, "tickers"])
-    counts = bags.counts_of(vocabulary["word"])
-    del bags  # As large as the counts, which are copied once more below.
-    articles = drop_short(articles, counts.sum(axis=1), corpus.min_words)
+    articles = drop_short(articles, bags.lengths(vocabulary["word"]), corpus.min_words)
     require_articles(articles)
 
-    counts = counts[articles["reason"].isna().to_numpy()[candidates]]
-    yield from corpus_tables(articles, counts, vocabulary, inputs.read(COMPANIES), calendar, corpus)
+    yield from article_tables(articles, inputs.read(COMPANIES), calendar, corpus)
+    yield VOCABULARY, vocabulary
+    kept = np.flatnonzero(articles["reason"].isna().to_numpy()[candidates])
+    for counts in bags.blocks_of(vocabulary["word"], kept):
+        yield from ((COUNTS, block) for block in count_blocks(counts))
 
 
 def corpus_tables(
@@ -68,12 +69,21 @@ def corpus_tables(
     corpus: CorpusSettings,
 ) -> Outputs:
     """The stage's tables, from all the articles and the counts of those that are kept."""
+    yield from article_tables(articles, companies, calendar, corpus)
+    yield VOCABULARY, vocabulary
+    yield from ((COUNTS, block) for block in count_blocks(counts))
+
+
+def article_tables(
+    articles: pd.DataFrame,
+    companies: pd.DataFrame,
+    calendar: TradingCalendar,
+    corpus: CorpusSettings,
+) -> Outputs:
+    """The tables that follow from all the articles and their reasons."""
     kept = articles["reason"].isna()
     yield ARTICLES, articles[kept]
     yield DROPPED, articles[~kept]
-    yield VOCABULARY, vocabulary
-    for block in count_blocks(counts):
-        yield COUNTS, block
     yield STOCKS, _stocks(articles[kept], companies)
     in_range = articles[articles["reason"] != OUTSIDE_DATES]
     yield COVERAGE, find_coverage(in_range, calendar, gaps=corpus.gaps, detect=corpus.find_gaps)
