@@ -45,6 +45,12 @@ def to_table(present: pd.DataFrame, panels: dict[str, pd.DataFrame]) -> pd.DataF
     return pd.DataFrame({"ticker": present.columns[stock], "date": present.index[day], **values})
 
 
+def between_values(panel: pd.DataFrame) -> pd.DataFrame:
+    """True from each stock's first value to its last."""
+    known = panel.notna()
+    return known.cummax() & known[::-1].cummax()[::-1]
+
+
 def divide(numerator: Floats, denominator: Floats) -> Floats:
     """The quotient, and NaN where the denominator is not positive."""
     return numerator / np.where(denominator > 0, denominator, np.nan)

@@ -17,7 +17,7 @@ RESPONSES = Table(
     },
     published=True,
 )
-RETURNS = Table("returns", {"ticker": TEXT, "date": DAY, "return": REAL})
+RETURNS = Table("returns", {"ticker": TEXT, "date": DAY, "return": REAL, "move": REAL})
 PRICE_PROBLEMS = Table(
     "price_problems",
     {"ticker": TEXT, "date": DAY, "problem": TEXT, "detail": TEXT},

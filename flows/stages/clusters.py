@@ -30,7 +30,7 @@ def _series(inputs: Inputs, settings: ClusterSettings) -> pd.DataFrame:
         return rows[rows["ticker"].isin(inputs.read(STOCKS)["ticker"])]
 
     if settings.series == "price":
-        return price_paths(read(RETURNS, "date", "return"), settings.days)
+        return price_paths(read(RETURNS, "date", "move"), settings.days)
     if settings.series == "trading":
         return daily_series(read(RESPONSES, "date", "abnormal"), "abnormal", settings.days)
     responses = read(IMPULSE_RESPONSES, "topic", "kind", "horizon", "estimate", "n_events")

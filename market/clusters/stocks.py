@@ -12,8 +12,8 @@ def daily_series(table: pd.DataFrame, column: str, days: int | None = None) -> p
 
 
 def price_paths(returns: pd.DataFrame, days: int | None = None) -> pd.DataFrame:
-    """Each stock's running sum of log returns, from its first day in the period."""
-    return daily_series(returns, "return", days).cumsum()
+    """Each stock's running sum of log moves, from its first day in the period."""
+    return daily_series(returns, "move", days).cumsum()
 
 
 def impulse_curves(responses: pd.DataFrame, kind: str, topic: int | None = None) -> pd.DataFrame:

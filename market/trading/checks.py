@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from market.arrays import require_columns, to_panels, to_table
+from market.arrays import between_values, require_columns, to_panels, to_table
 from market.calendar import TradingCalendar
 from market.errors import MarketDataError
 from market.trading.baseline import WINDOW, days_before
@@ -19,8 +19,12 @@ EXCLUDED_JUMPS = ["split", "bad_jump"]
 class CheckedPrices:
     """Panels of trading days by stocks, and the index by trading day. NaN is unusable."""
 
+    log_move: pd.DataFrame
+    """The change since the last usable close, which may be days back."""
     log_return: pd.DataFrame
+    """The moves that took one day."""
     trading_value: pd.DataFrame
+    index_move: pd.Series
     index_return: pd.Series
     index_value: pd.Series
     problems: pd.DataFrame
@@ -54,12 +58,13 @@ def check_prices(
     price = adjusted.fillna(close * (adjusted / close).ffill().bfill().fillna(1.0))
     value = value.where(price.notna() & np.isfinite(value) & (value >= 0))
     intraday = np.log(close / opening.mask(_is_impossible(opening)))
-    jumps = find_jumps(price, intraday, value, days_before(value, WINDOW).median())
+    move = _moves(price)
+    jumps = find_jumps(move, intraday, value, days_before(value, WINDOW).median())
     excluded = jumps[jumps["problem"].isin(EXCLUDED_JUMPS)].assign(found=1.0)
     jumped = to_panels(excluded, ["found"], days, tickers)[0].notna()
 
-    listed = price.ffill().notna() & price.bfill().notna()
-    index_return, index_value, index_problems = _check_index(index, days)
+    listed = between_values(price)
+    index_move, index_return, index_value, index_problems = _check_index(index, days)
     problems = [
         _closed_days(prices, days, calendar),
         _list(bad_price, listed, "bad_price", "The price is zero, negative or infinite."),
@@ -74,12 +79,19 @@ def check_prices(
         *index_problems,
     ]
     return CheckedPrices(
-        log_return=np.log(price).diff().mask(jumped),
+        log_move=move.mask(jumped),
+        log_return=move.mask(jumped | price.shift().isna()),
         trading_value=value.mask(jumped),
+        index_move=index_move,
         index_return=index_return,
         index_value=index_value,
         problems=pd.concat(problems).sort_values(["date", "ticker", "problem"], ignore_index=True),
     )
+
+
+def _moves(price: pd.DataFrame) -> pd.DataFrame:
+    logs = np.log(price)
+    return logs - logs.ffill().shift()
 
 
 def _is_impossible(price: pd.DataFrame) -> pd.DataFrame:
@@ -88,10 +100,11 @@ def _is_impossible(price: pd.DataFrame) -> pd.DataFrame:
 
 def _check_index(
     index: pd.DataFrame | None, days: pd.DatetimeIndex
-) -> tuple[pd.Series, pd.Series, list[pd.DataFrame]]:
-    """Its log return, the market's total value, and its problems."""
+) -> tuple[pd.Series, pd.Series, pd.Series, list[pd.DataFrame]]:
+    """Its moves, its returns, the market's total value, and its problems."""
     if index is None or index.empty:
-        return pd.Series(np.nan, days), pd.Series(np.nan, days), []
+        nothing = pd.Series(np.nan, days)
+        return nothing, nothing, nothing, []
     require_columns(index, "index", ["date", "close"])
     columns = ["close", "trading_value"]
     rows = index.reindex(columns=["date", *columns]).assign(ticker="The index")
@@ -100,8 +113,9 @@ def _check_index(
         for panel in to_panels(rows, columns, days, pd.Index(["The index"]))
     )
     unknown = close * np.nan
-    jumps = find_jumps(close, unknown, unknown, unknown)
-    log_return = np.log(close.iloc[:, 0]).diff().mask(days.isin(jumps["date"]))
+    moves = _moves(close)
+    jumps = find_jumps(moves, unknown, unknown, unknown)
+    move = moves.iloc[:, 0].mask(days.isin(jumps["date"]))
     total = value.iloc[:, 0]
     no_total = total.isna() & total.notna().any()
     problems = [
@@ -109,7 +123,7 @@ def _check_index(
         _market_wide(days[no_total], "index", "The index has no usable trading value."),
         _market_wide(pd.DatetimeIndex(jumps["date"]), "index", "The index jumps like a split."),
     ]
-    return log_return, total, problems
+    return move, move.mask(close.iloc[:, 0].shift().isna()), total, problems
 
 
 def _closed_days(

@@ -1,4 +1,4 @@
-"""Tell unadjusted splits and bad values from real crashes, using no later data.
+"""Tell unadjusted splits and bad values from real crashes. No later day decides what is left out.
 
 A real move of this size happens on heavy trading and by no round ratio. A split is there at the
 open, by a round ratio, on a day of ordinary trading.
@@ -73,13 +73,13 @@ class Moves:
 
 
 def find_jumps(
-    price: pd.DataFrame, intraday: pd.DataFrame, value: pd.DataFrame, usual_value: pd.DataFrame
+    change: pd.DataFrame, intraday: pd.DataFrame, value: pd.DataFrame, usual_value: pd.DataFrame
 ) -> pd.DataFrame:
     """The doubtful moves, as `ticker`, `date`, `problem` and `detail`.
 
-    All arguments are days by stocks; `intraday` is the log of close over open.
+    All arguments are days by stocks. `change` is the log change since the last close, and
+    `intraday` the log of close over open.
     """
-    change = np.log(price / price.ffill().shift())
     day, stock = np.nonzero(change.abs().to_numpy() >= np.log(SUSPECT_FOLD))
     close = change.to_numpy()[day, stock]
     moves = Moves(
@@ -97,8 +97,8 @@ def find_jumps(
     details = list(map(_describe, moves.close[found], moves.burst[found]))
     return pd.DataFrame(
         {
-            "ticker": price.columns[stock[found]],
-            "date": price.index[day[found]],
+            "ticker": change.columns[stock[found]],
+            "date": change.index[day[found]],
             "problem": problem[found],
             "detail": pd.array(details, dtype="str"),
         }

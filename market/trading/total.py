@@ -10,13 +10,15 @@ MIN_MARKET_STOCKS = 30
 """In a smaller sum, one stock's busy day lowers every other stock's share."""
 MIN_PRESENT_SHARE = 0.5
 """A day has no total if the stocks that it has usually trade less than this share of it."""
+MAX_TURNOVER = 0.05
+"""Stocks that start or end together, with over this share of the sum, mark the edge of a file."""
 
 
 def market_total(prices: CheckedPrices, min_market_stocks: int) -> pd.Series:
     """The index's trading value or, if it has none, the sum over the stocks.
 
     The sum is scaled up for stocks that traded lately but lack a value on the day, by their usual
-    part of it.
+    part of it. It keeps its level where a batch of stocks starts or ends.
     """
     if prices.index_value.notna().any():
         return prices.index_value
@@ -35,5 +37,22 @@ def market_total(prices: CheckedPrices, min_market_stocks: int) -> pd.Series:
         )
     usual = value.shift().rolling(WINDOW, min_periods=1).mean()
     present = (usual.where(value.notna()).sum(axis=1) / usual.sum(axis=1)).fillna(1.0)
-    total = value.sum(axis=1) / present
-    return total.where((present >= MIN_PRESENT_SHARE) & (total > 0))
+    is_market = (value.notna() | usual.notna()).sum(axis=1) >= min_market_stocks / 2
+    total = value.sum(axis=1) / present * _links(value, usual, is_market).cumprod()
+    return total.where(is_market & (present >= MIN_PRESENT_SHARE) & (total > 0))
+
+
+def _links(value: pd.DataFrame, usual: pd.DataFrame, is_market: pd.Series) -> pd.Series:
+    """Each day's factor that undoes a step in the sum, which all stocks would show as trading."""
+    starting = _share_of_others(value, usual.isna())
+    ending = _share_of_others(usual.shift(), usual.isna())
+    links = starting / ending
+    return links.where(is_market & is_market.shift(fill_value=False), 1.0)
+
+
+def _share_of_others(value: pd.DataFrame, chosen: pd.DataFrame) -> pd.Series:
+    """The share of each day's sum that the chosen stocks leave, or 1 if they are no batch."""
+    batch = value.where(chosen)
+    others = value.mask(chosen).sum(axis=1) / value.sum(axis=1)
+    is_batch = (batch.count(axis=1) > 1) & (others < 1 - MAX_TURNOVER) & (others > 0)
+    return others.where(is_batch, 1.0)

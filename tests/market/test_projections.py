@@ -154,6 +154,22 @@ def test_shifts_avoid_the_window_and_whole_quarters(exchange):
     assert on_earnings.mean(axis=1).max() < 0.1
 
 
+def test_a_window_holds_the_move_across_a_trading_halt(planted):
+    """Every tenth day is a halt, and the next makes up for it."""
+    returns = planted.returns
+    day = pd.factorize(returns["date"])[0] % 10
+    move = (returns["return"] + returns["return"].shift().where(day == 6, 0)).mask(day == 5)
+    halted = returns.assign(**{"return": returns["return"].mask((day == 5) | (day == 6))})
+    news = replace(planted.news, covered=planted.news.covered[::10])
+
+    whole, found = (
+        point(impulse_responses(news, table, horizon=8, min_events=10_000), None, 0, "drift", 8)
+        for table in (returns, halted.assign(move=move))
+    )
+
+    assert found["estimate"] == pytest.approx(whole["estimate"])
+
+
 def test_the_placebo_keeps_the_mechanical_total_response_and_exposes_real_drift(planted):
     curves = impulse_responses(planted.news, planted.returns, horizon=10, min_events=10_000)
     total, drifting, reversing = (

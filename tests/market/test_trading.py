@@ -170,6 +170,41 @@ def test_missing_rows_do_not_shrink_the_days_total():
     assert holed == pytest.approx(whole, abs=0.3)
 
 
+@pytest.mark.parametrize("n_whole", [1, 20])
+@pytest.mark.parametrize("part", [DAYS[:40], DAYS[40:]], ids=["end early", "start late"])
+def test_files_of_different_spans_make_no_burst_of_trading(n_whole, part):
+    prices = make_prices(60)
+    kept = (prices["ticker"] < f"{1300 + n_whole}") | prices["date"].isin(part)
+    whole, uneven = (
+        series(trading_responses(check_prices(table, None, TOKYO)), "abnormal").dropna()
+        for table in (prices, prices[kept])
+    )
+    assert len(uneven) >= 30
+    assert uneven.corr(whole) > 0.9
+
+
+@pytest.mark.parametrize("hole", ["stock", "index", "both"])
+def test_the_move_across_a_hole_is_kept(hole):
+    prices, index = move(make_prices(3), 0.85, 3), make_index()
+    path = np.log(series(prices, "close") / index["close"].to_numpy())
+    if hole != "index":
+        prices = prices[~at_event(prices)]
+    if hole != "stock":
+        index = index[index["date"] != EVENT]
+
+    returns = relative_returns(check_prices(prices, index, TOKYO))
+
+    expected = (path - path.iloc[0]).mask(DAYS == EVENT)[1:]
+    np.testing.assert_allclose(series(returns, "move").cumsum(), expected, atol=1e-12)
+    assert series(returns, "return").isna().sum() == 2
+
+
+def test_a_split_in_a_hole_is_no_move():
+    prices = move(make_prices(3), 0.5, 1)
+    returns = relative_returns(check_prices(prices[~at_event(prices)], make_index(), TOKYO))
+    assert returns["move"].abs().max() < 0.05
+
+
 def test_one_stocks_busy_day_moves_the_others_shares_but_not_their_second_measure():
     prices = make_prices()
     prices.loc[at_event(prices, "1331"), "trading_value"] *= 50

@@ -114,7 +114,7 @@ def test_democracies_and_autocracies_part_as_in_the_article(shared_data):
 
 
 def test_a_price_path_starts_with_the_period_and_steps_over_gaps():
-    returns = pd.DataFrame({"ticker": "A", "date": range(4), "return": [9, 1, np.nan, 2]})
+    returns = pd.DataFrame({"ticker": "A", "date": range(4), "move": [9, 1, np.nan, 2]})
     both = pd.concat([returns, returns.assign(ticker="B").fillna(0)])
     assert price_paths(both, days=3)["A"].tolist() == pytest.approx([1, np.nan, 3], nan_ok=True)
 
