@@ -35,6 +35,8 @@ class NewsDays:
                 f"Expected finite topic shares with a row for each of {len(articles)} articles; "
                 f"got an array of shape {shares.shape}."
             )
+        if articles["date"].hasnans:
+            raise MarketDataError("An article has no date. Give it its trading day, or drop it.")
         tags = articles["tickers"].reset_index(drop=True).explode().dropna()
         if tags.empty:
             raise MarketDataError("No article has a ticker. Tag the articles with their stocks.")
@@ -59,7 +61,7 @@ class NewsDays:
     def n_topics(self) -> int:
         return int(self.shares.shape[1])
 
-    def select(self, rows: Flags | slice) -> "NewsDays":
+    def select(self, rows: Flags | Integers) -> "NewsDays":
         return replace(
             self,
             stock=self.stock[rows],
@@ -68,17 +70,16 @@ class NewsDays:
             leads=self.leads[rows],
         )
 
-    def on(self, panel: pd.DataFrame) -> "NewsDays":
-        """Those for which `panel`, days by `tickers`, has a value."""
+    def has_value(self, panel: pd.DataFrame) -> Flags:
+        """(E,) whether `panel`, days by `tickers`, has one."""
         day = panel.index.get_indexer(self.date)
-        found = day >= 0
+        found: Flags = day >= 0
         found[found] = ~np.isnan(panel.to_numpy()[day[found], self.stock[found]])
-        return self.select(found)
+        return found
 
-    def rows_by_stock(self) -> list[slice]:
-        edges = np.searchsorted(self.stock, np.arange(len(self.tickers) + 1))
-        return list(map(slice, edges[:-1], edges[1:]))
-
-    def count_leads(self) -> Integers:
-        """(J, K) the days on which each topic leads one of the stock's articles."""
-        return np.array([self.leads[rows].sum(axis=0) for rows in self.rows_by_stock()])
+    def count_leads(self, rows: Flags) -> Integers:
+        """(J, K) on how many of these days each topic leads one of the stock's articles."""
+        row, topic = np.nonzero(self.leads & rows[:, None])
+        counts = np.zeros((len(self.tickers), self.n_topics), np.intp)
+        np.add.at(counts, (self.stock[row], topic), 1)
+        return counts

@@ -21,17 +21,18 @@ def return_panels(returns: pd.DataFrame, tickers: pd.Index) -> list[pd.DataFrame
 def score_blocks(news: NewsDays, returns: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """`ticker`, `date`, `topic` and `score` for the days with news and a return, block by block."""
     panel, _ = return_panels(returns, news.tickers)
-    news = news.on(panel)
-    sign = np.sign(panel.to_numpy()[panel.index.get_indexer(news.date), news.stock])
+    usable = np.flatnonzero(news.has_value(panel))
     n_topics = news.n_topics
     step = BLOCK_ROWS // n_topics
-    for first in range(0, len(sign), step):
-        rows = slice(first, first + step)
+    for first in range(0, len(usable), step):
+        block = news.select(usable[first : first + step])
+        sign = np.sign(panel.to_numpy()[panel.index.get_indexer(block.date), block.stock])
         yield pd.DataFrame(
             {
-                "ticker": news.tickers[news.stock[rows].repeat(n_topics)],
-                "date": news.date[rows].repeat(n_topics),
-                "topic": np.tile(np.arange(n_topics), len(sign[rows])),
-                "score": (sign[rows, None] * news.shares[rows]).ravel(),
-            }
+                "ticker": news.tickers[block.stock.repeat(n_topics)],
+                "date": block.date.repeat(n_topics),
+                "topic": np.tile(np.arange(n_topics), len(sign)),
+                "score": (sign[:, None] * block.shares).ravel(),
+            },
+            copy=False,
         )

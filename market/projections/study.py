@@ -57,7 +57,7 @@ class Study:
             raise MarketDataError(f"The horizon must be at least 1 trading day; got {horizon}.")
         daily, moves = return_panels(returns, news.tickers)
         covered = daily.index.isin(news.covered)
-        news = news.on(daily[covered])
+        news = news.select(news.has_value(daily[covered]))
         if not len(news.stock):
             raise MarketDataError(
                 "No article falls on a day with a usable return for its stock. "

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from market.arrays import Floats
+from market.sensitivities.blocks import map_blocks
 
 
 class Variances(Protocol):
@@ -41,21 +43,13 @@ Hierarchy = Callable[[Floats, Floats, Floats, Floats], HierarchyFit]
 
 @dataclass(frozen=True)
 class Sums:
-    """What a `Hierarchy` is called with."""
+    """Each stock's sums, and what one of its days is worth."""
 
     gram: Floats
     cross: Floats
     square: Floats
     freedom: Floats
-
-    def times(self, credit: Floats) -> "Sums":
-        """With each stock's days counting for `credit` days each."""
-        return Sums(
-            self.gram * credit[:, None, None],
-            self.cross * credit[:, None],
-            self.square * credit,
-            self.freedom * credit,
-        )
+    credit: Floats
 
 
 @dataclass(frozen=True)
@@ -76,8 +70,13 @@ def fit_slopes(hierarchy: Hierarchy, sums: Sums, shared: float) -> SlopeFit:
     and bias its contrast. In a basis stretched along (1, …, 1) it pulls towards τ²(I + shared 11ᵀ).
     """
     n_topics = sums.cross.shape[1]
-    basis = np.eye(n_topics) + (np.sqrt(1 + n_topics * shared) - 1) / n_topics
-    fit = hierarchy(basis @ sums.gram @ basis, sums.cross @ basis, sums.square, sums.freedom)
+    stretch = (np.sqrt(1 + n_topics * shared) - 1) / n_topics
+    basis, credit = np.eye(n_topics) + stretch, sums.credit
+    gram = sums.gram * credit[:, None, None]
+    for axis in (1, 2):  # The basis on both sides, in place.
+        gram += stretch * gram.sum(axis=axis, keepdims=True)
+    cross = sums.cross @ basis * credit[:, None]
+    fit = hierarchy(gram, cross, sums.square * credit, sums.freedom * credit)
     return SlopeFit(
         mean=fit.mean @ basis,
         pooled_mean=fit.pooled_mean @ basis,
@@ -92,15 +91,21 @@ def shared_variance_ratio(fit: SlopeFit, sums: Sums) -> float:
 
     τ² is taken one standard error high, since too large a ratio makes intervals too narrow.
     """
-    identity = np.eye(len(fit.between))
-    information = sums.gram / fit.noise[:, None, None]
-    weight = np.linalg.solve(identity + information @ fit.between, information)
-    score = np.linalg.solve(fit.between, (fit.mean - fit.pooled_mean).T)
+    parts = map_blocks(partial(_scoring_terms, fit, sums), *fit.mean.shape)
+    scatter, fisher = (np.sum(terms, axis=0) for terms in zip(*parts, strict=True))
+    inverse = np.linalg.pinv(fisher)
+    own, shared = np.maximum(inverse @ scatter, 0)
+    return float(shared / (own + np.sqrt(2 * inverse[0, 0]))) if shared else 0.0
+
+
+def _scoring_terms(fit: SlopeFit, sums: Sums, stocks: slice) -> tuple[Floats, Floats]:
+    """Some stocks' scatter along I and 11ᵀ, and its (2, 2) derivative in τ² and ω²."""
+    information = sums.gram[stocks] * (sums.credit / fit.noise)[stocks, None, None]
+    weight = np.linalg.solve(np.eye(len(fit.between)) + information @ fit.between, information)
+    score = np.linalg.solve(fit.between, (fit.mean[stocks] - fit.pooled_mean).T)
     # In expectation this is the sum of WΛW over stocks, at the true Λ.
     scatter = score @ score.T + (weight @ fit.between @ weight - weight).sum(axis=0)
     along_ones = weight.sum(axis=2)
     mixed = np.sum(along_ones**2)
     fisher = [[np.sum(weight**2), mixed], [mixed, np.sum(along_ones.sum(axis=1) ** 2)]]
-    inverse = np.linalg.pinv(np.array(fisher))
-    own, shared = np.maximum(inverse @ [np.trace(scatter), scatter.sum()], 0)
-    return float(shared / (own + np.sqrt(2 * inverse[0, 0]))) if shared else 0.0
+    return np.array([np.trace(scatter), scatter.sum()]), np.array(fisher)

@@ -8,10 +8,12 @@ topic shares and averages 1 for each stock.
 import numpy as np
 from scipy import ndimage
 
-from market.arrays import Floats
+from market.arrays import Floats, Integers
 from market.sensitivities.stock_days import StockDays
 
 MAX_LAG = 20
+RUN_DAYS = 128
+"""Days with news that go into one matrix product."""
 QUIETEST_DAY = 0.5
 """No day's variance is put below this share of the average."""
 
@@ -24,16 +26,23 @@ def cross_covariance(data: StockDays, residuals: Floats) -> Floats:
     around = spread * ndimage.convolve1d(spread, window, axis=0, mode="constant")
     at_lag = np.r_[correlation, 0.0]
 
-    n_stocks, n_topics = data.x_mean.shape
-    covariance = np.empty((n_stocks, n_topics, n_topics))
-    for stock, rows in enumerate(data.news.rows_by_stock()):
-        day, x, mean = data.day[rows], data.news.shares[rows], data.x_mean[stock]
-        scaled = x * spread[day, stock, None]
-        lag = np.minimum(np.abs(day[:, None] - day), len(correlation))
+    def of_stock(stock: int, day: Integers, x: Floats) -> Floats:
+        mean = data.x_mean[stock]
         # x̃ is x less its mean on every day, so the product has terms for the days without news.
         with_mean = np.outer(around[day, stock] @ x - around[:, stock].sum() * mean / 2, mean)
-        covariance[stock] = scaled.T @ at_lag[lag] @ scaled - with_mean - with_mean.T
-    return covariance
+        return _lagged_products(day, x * spread[day, stock, None], at_lag) - with_mean - with_mean.T
+
+    return data.for_each_stock(of_stock)
+
+
+def _lagged_products(day: Integers, x: Floats, at_lag: Floats) -> Floats:
+    """Σ x_t ρ(t − s) x_sᵀ. Days differ and are in order, so only nearby rows meet."""
+    total = np.zeros((x.shape[1], x.shape[1]))
+    for first in range(0, len(day), RUN_DAYS):
+        own = slice(first, first + RUN_DAYS)
+        near = slice(max(first - MAX_LAG, 0), own.stop + MAX_LAG)
+        total += x[own].T @ (at_lag.take(np.abs(day[own, None] - day[near]), mode="clip") @ x[near])
+    return total
 
 
 def _spread(data: StockDays, residuals: Floats) -> Floats:
@@ -43,12 +52,12 @@ def _spread(data: StockDays, residuals: Floats) -> Floats:
     variance = squares.sum(axis=0) / count
     squares /= np.where(variance > 0, variance, 1.0)
 
-    cells, x = (data.day, data.news.stock), data.news.shares
-    total, n = x.sum(axis=0), data.count.sum()
-    centred_gram = x.T @ x - np.outer(total, total) / n
-    slopes = np.linalg.lstsq(centred_gram, (squares[cells] - 1) @ x, rcond=None)[0]
+    total, n = data.count @ data.x_mean, data.count.sum()
+    offsets = data.x_mean - total / n
+    centred_gram = data.gram.sum(axis=0) + (offsets.T * data.count) @ offsets
+    slopes = np.linalg.lstsq(centred_gram, data.cross(squares - 1).sum(axis=0), rcond=None)[0]
     fitted = np.full(squares.shape, 1 - total @ slopes / n)
-    fitted[cells] += x @ slopes
+    fitted[data.day, data.stock] += (data.shares @ slopes)[data.row]
     fitted = np.maximum(fitted, QUIETEST_DAY) * data.used
     return np.asarray(np.sqrt(fitted / np.maximum(fitted.sum(axis=0) / count, QUIETEST_DAY)))
 

@@ -9,97 +9,97 @@ so their covariances follow from those of the scores.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from market.arrays import Floats
+from market.arrays import Additive, Floats
+from market.sensitivities.blocks import map_blocks
 from market.sensitivities.hierarchy import SlopeFit
 from market.sensitivities.stock_days import StockDays
 
-BLOCK_DAYS = 10
+PERIOD_DAYS = 10
 """Shocks common to stocks may last this long."""
 
 
+def error_variances(
+    data: StockDays, fit: SlopeFit, noise: Floats, credit: Floats, combinations: Floats
+) -> Floats:
+    """(1 + J, N) for the (N, K) `combinations` of μ̂, then of each η̂.
+
+    `noise` is the covariance of each stock's Σ x̃ε over ν², and `credit` the worth of its days.
+    """
+    between, bread, weight = fit.between, fit.pooled_covariance, credit / fit.noise
+    residuals = data.residuals(fit.pooled_mean) * weight
+    passing = np.empty_like(noise)
+    variances = np.empty((len(noise), len(combinations)))
+
+    def own_noise(stocks: slice) -> _Meat:
+        information = data.gram[stocks] * weight[stocks, None, None]
+        passing[stocks] = t = np.linalg.inv(np.eye(len(between)) + information @ between)
+        passed_noise = t @ noise[stocks] @ t.mT * (credit * weight)[stocks, None, None]
+        variances[stocks] = _diagonal(combinations @ between, passed_noise)
+        scores = _scores_by_period(data, residuals, stocks) @ t.mT
+        return _Meat.of(t @ information, passed_noise, between, scores)
+
+    meat = _Meat.total(map_blocks(own_noise, *fit.mean.shape))
+    widening = np.sqrt(meat.pooled_variances(bread, np.eye(len(bread))) / np.diag(bread))
+    around_pool = between + bread * np.outer(widening, widening)
+
+    def add_pool(stocks: slice) -> None:
+        variances[stocks] += _diagonal(combinations @ passing[stocks].mT, around_pool)
+
+    map_blocks(add_pool, *fit.mean.shape)
+    return np.vstack([meat.pooled_variances(bread, combinations), variances])
+
+
 @dataclass(frozen=True)
-class Sandwich:
-    between: Floats
-    """(K, K) Λ."""
-    bread: Floats
-    """(K, K) V."""
-    passing: Floats
-    """(J, K, K) T."""
-    passed_noise: Floats
-    """(J, K, K) the covariance of the noise in T_j s_j."""
+class _Meat(Additive):
+    """Sums over stocks that give the covariance of Σ T_j s_j."""
+
+    information: Floats
+    """(K, K) Σ T G."""
     modelled: Floats
-    """(K, K) the covariance of Σ T_j s_j if stocks are independent, by the noise model."""
+    """(K, K) the covariance if stocks are independent, by the noise model."""
     within_stocks: Floats
     """The same, as the residuals show it."""
-    across_stocks: Floats
-    """What the residuals of different stocks on nearby days add to it."""
-    left_open: Floats
-    """(K, K) the part of V that is μ's prior. Without it a topic with no news has no error."""
+    by_period: Floats
+    """(B, K) the scores of each period."""
+    counted_twice: Floats
+    """(K, K) what the squares of `by_period` share with `within_stocks`."""
 
     @classmethod
-    def of(
-        cls,
-        data: StockDays,
-        fit: SlopeFit,
-        *,
-        information: Floats,
-        score_noise: Floats,
-        weight: Floats,
-    ) -> "Sandwich":
-        """From each stock's G, the covariance of its score's noise, and the weight of its days."""
-        between, bread = fit.between, fit.pooled_covariance
-        passing = np.linalg.inv(np.eye(len(between)) + information @ between)
-        passed_noise = passing @ score_noise @ passing.mT
-        passed = passing @ information
-        within, across = _observed(data, data.residuals(fit.pooled_mean) * weight, passing)
+    def of(cls, passed: Floats, passed_noise: Floats, between: Floats, scores: Floats) -> Self:
+        """From each stock's T G, the covariance of the noise in its T s, and (J, B, K) scores."""
+        by_stock, each = scores.sum(axis=1), scores.reshape(-1, len(between))
         return cls(
-            between=between,
-            bread=bread,
-            passing=passing,
-            passed_noise=passed_noise,
-            modelled=passed_noise.sum(axis=0) + (passed @ between @ passed.mT).sum(axis=0),
-            within_stocks=within,
-            across_stocks=across,
-            left_open=bread - bread @ passed.sum(axis=0) @ bread,
+            information=passed.sum(axis=0),
+            modelled=(passed_noise + passed @ between @ passed.mT).sum(axis=0),
+            within_stocks=by_stock.T @ by_stock,
+            by_period=scores.sum(axis=0),
+            counted_twice=each.T @ each,
         )
 
-    def variances(self, weights: Floats) -> Floats:
-        """(1 + J, K) the error variance of each row of `weights` times μ̂, then times each η̂."""
-        widening = np.sqrt(self._pooled(np.eye(len(self.bread))) / np.diag(self.bread))
-        around_pool = self.between + self.bread * np.outer(widening, widening)
-        from_pool = _diagonal(weights @ self.passing.mT, around_pool)
-        from_noise = _diagonal(weights @ self.between, self.passed_noise)
-        return np.vstack([self._pooled(weights), from_pool + from_noise])
-
-    def _pooled(self, weights: Floats) -> Floats:
-        """Residuals of few stocks tell little, so they may only raise the modelled variance."""
+    def pooled_variances(self, bread: Floats, combinations: Floats) -> Floats:
+        """Clustered by stock and by period. Few stocks tell little, so that may only raise them."""
+        across_stocks = self.by_period.T @ self.by_period - self.counted_twice
         modelled, within, across = (
-            _diagonal(weights @ self.bread, meat)
-            for meat in (self.modelled, self.within_stocks, self.across_stocks)
+            _diagonal(combinations @ bread, meat)
+            for meat in (self.modelled, self.within_stocks, across_stocks)
         )
-        sampling = np.maximum(modelled, within) + np.maximum(across, 0)
-        return np.asarray(sampling + _diagonal(weights, self.left_open))
+        # The part of V that is μ's prior. Without it a topic with no news has no error.
+        left_open = _diagonal(combinations, bread - bread @ self.information @ bread)
+        return np.asarray(np.maximum(modelled, within) + np.maximum(across, 0) + left_open)
 
 
-def _observed(data: StockDays, residuals: Floats, passing: Floats) -> tuple[Floats, Floats]:
-    """The two parts of a covariance clustered both by stock and by block of days."""
-    block_totals = np.add.reduceat(residuals, np.arange(0, len(residuals), BLOCK_DAYS), axis=0)
-    n_topics = data.news.n_topics
-    of_stock = np.zeros(data.x_mean.shape)
-    of_block = np.zeros((len(block_totals), n_topics))
-    counted_twice = np.zeros((n_topics, n_topics))
-    for stock, rows in enumerate(data.news.rows_by_stock()):
-        day = data.day[rows]
-        scores = -np.outer(block_totals[:, stock], data.x_mean[stock])
-        np.add.at(scores, day // BLOCK_DAYS, data.news.shares[rows] * residuals[day, stock, None])
-        scores = scores @ passing[stock].T
-        of_stock[stock] = scores.sum(axis=0)
-        of_block += scores
-        counted_twice += scores.T @ scores
-    return of_stock.T @ of_stock, of_block.T @ of_block - counted_twice
+def _scores_by_period(data: StockDays, residuals: Floats, stocks: slice) -> Floats:
+    """(J, B, K) Σ x̃ε of some stocks, in each of B periods."""
+    totals = np.add.reduceat(residuals[:, stocks], np.arange(0, len(residuals), PERIOD_DAYS)).T
+    cells = data.cells_of(stocks)
+    stock, day = data.stock[cells], data.day[cells]
+    group = (stock - stocks.start) * totals.shape[1] + day // PERIOD_DAYS
+    on_news = data.sum_by(group, totals.size, residuals[day, stock], cells)
+    return on_news.reshape(*totals.shape, -1) - totals[:, :, None] * data.x_mean[stocks, None]
 
 
 def _diagonal(weights: Floats, covariance: Floats) -> Floats:

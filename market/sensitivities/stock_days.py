@@ -1,62 +1,100 @@
 """The stock-day regression's data, and each stock's sums of products with its mean removed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from market.arrays import Flags, Floats, Integers, summing
+from market.arrays import Flags, Floats, Integers
 from market.news_days import NewsDays
+from market.sensitivities.blocks import map_blocks
 
 
 @dataclass(frozen=True)
 class StockDays:
-    """y on T covered days for J stocks, and x, which is zero outside the E days of `news`."""
+    """y on T covered days for J stocks, and x, which is zero outside E of those cells."""
 
-    news: NewsDays
-    day: Integers
-    """(E,) the row of each news day."""
-    used: Flags
-    """(T, J)."""
     y: Floats
     """(T, J) less the stock's mean, and zero where not used."""
-    x_mean: Floats
-    """(J, K)."""
+    used: Flags
+    """(T, J)."""
+    stock: Integers
+    """(E,) in order."""
+    day: Integers
+    row: Integers
+    """(E,) where each x is in `shares`, which is too large to copy."""
+    shares: Floats
 
     @classmethod
-    def of(cls, news: NewsDays, panel: pd.DataFrame) -> "StockDays":
+    def of(cls, news: NewsDays, panel: pd.DataFrame) -> Self:
         """From a response laid out as covered days by `news.tickers`."""
-        news = news.on(panel)
-        used = panel.notna().to_numpy()
-        totals = summing(news.stock, len(news.tickers)) @ news.shares
+        row = np.flatnonzero(news.has_value(panel))
         return cls(
-            news=news,
-            day=panel.index.get_indexer(news.date),
-            used=used,
             y=(panel - panel.mean()).fillna(0.0).to_numpy(),
-            x_mean=totals / np.maximum(used.sum(axis=0), 1)[:, None],
+            used=panel.notna().to_numpy(),
+            stock=news.stock[row],
+            day=panel.index.get_indexer(news.date[row]),
+            row=row,
+            shares=news.shares,
         )
 
-    @property
+    @cached_property
     def count(self) -> Integers:
         """(J,) days used."""
         return np.asarray(self.used.sum(axis=0))
 
+    @cached_property
+    def x_mean(self) -> Floats:
+        """(J, K)."""
+        return self.cross(self.used) / np.maximum(self.count, 1)[:, None]
+
+    @cached_property
     def gram(self) -> Floats:
         """(J, K, K) Σ x̃x̃ᵀ."""
-        gram = -self.count[:, None, None] * self.x_mean[:, :, None] * self.x_mean[:, None, :]
-        for stock, rows in enumerate(self.news.rows_by_stock()):
-            gram[stock] += self.news.shares[rows].T @ self.news.shares[rows]
-        return np.asarray(gram)
+        count, mean = self.count, self.x_mean
+        return self.for_each_stock(lambda j, _, x: x.T @ x - count[j] * np.outer(mean[j], mean[j]))
 
-    def cross(self) -> Floats:
-        """(J, K) Σ x̃y."""
-        by_stock = summing(self.news.stock, len(self.x_mean))
-        return np.asarray(by_stock @ (self.news.shares * self.y[self.day, self.news.stock, None]))
+    def cross(self, panel: Floats | Flags) -> Floats:
+        """(J, K) Σ x times the (T, J) panel."""
+        return self.sum_by(self.stock, len(self.count), panel[self.day, self.stock])
+
+    def sum_by(
+        self, group: Integers, n_groups: int, weights: Floats | Flags, cells: slice = slice(None)
+    ) -> Floats:
+        """(n_groups, K) the weighted sums of x over the cells with news, or a run of them."""
+        entries = weights.astype(np.float64), (group, self.row[cells])
+        summing = sparse.csr_array(entries, shape=(n_groups, len(self.shares)))
+        return np.asarray(summing @ self.shares)
+
+    def cells_of(self, stocks: slice) -> slice:
+        return slice(*self.stock.searchsorted([stocks.start, stocks.stop]))
+
+    def for_each_stock(self, work: Callable[[int, Integers, Floats], Floats]) -> Floats:
+        """(J, K, K) what `work` makes of each stock's number, its days with news, and their x."""
+        n_stocks, n_topics = self.x_mean.shape
+        matrices = np.empty((n_stocks, n_topics, n_topics))
+
+        def fill(stocks: slice) -> None:
+            for stock in range(stocks.start, stocks.stop):
+                cells = self.cells_of(slice(stock, stock + 1))
+                matrices[stock] = work(stock, self.day[cells], self.shares[self.row[cells]])
+
+        map_blocks(fill, n_stocks, n_topics)
+        return matrices
 
     def residuals(self, slopes: Floats) -> Floats:
         """(T, J) what the slopes leave of y. They are (J, K), or (K,) if all stocks share them."""
         slopes = np.broadcast_to(slopes, self.x_mean.shape)
         residuals = self.y + self.used * np.vecdot(self.x_mean, slopes)
-        residuals[self.day, self.news.stock] -= np.vecdot(self.news.shares, slopes[self.news.stock])
+
+        def subtract(stocks: slice) -> None:
+            cells = self.cells_of(stocks)
+            stock, x = self.stock[cells], self.shares[self.row[cells]]
+            residuals[self.day[cells], stock] -= np.vecdot(x, slopes[stock])
+
+        map_blocks(subtract, *slopes.shape)
         return np.asarray(residuals)

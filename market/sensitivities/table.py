@@ -30,23 +30,24 @@ def estimate_sensitivities(
     for each `ticker` (null for the pool) and `topic`.
     """
     require_columns(responses, "responses", ["ticker", "date", *MEASURES])
-    by_share, by_log = (
-        _stock_days(news, panel, name)
-        for name, panel in zip(
-            MEASURES, to_panels(responses, MEASURES, news.covered, news.tickers), strict=True
-        )
-    )
-    slopes = pool_slopes(by_share, hierarchy)
-    level, log_level = slopes.level, pool_slopes(by_log, hierarchy).level
-    n_days = by_share.news.count_leads()
+    panels = to_panels(responses, MEASURES, news.covered, news.tickers)
+    for measure, panel in zip(MEASURES, panels, strict=True):
+        if not news.has_value(panel).any():
+            raise MarketDataError(
+                f"No article falls on a day with a {measure} for its stock. Give prices for the "
+                "stocks of the news, from a month before its first article to a day after its last."
+            )
+    level, contrast = pool_slopes(StockDays.of(news, panels[0]), hierarchy)
+    log_level, _ = pool_slopes(StockDays.of(news, panels[1]), hierarchy)
+    n_days = news.count_leads(news.has_value(panels[0]))
     columns = {
         "estimate": level.value,
         "std_error": level.scale,
         **_inference(level, ""),
         "p_value": level.p_value,
         "n_days": np.vstack([n_days.sum(axis=0), n_days]),
-        "contrast": slopes.contrast.value,
-        **_inference(slopes.contrast, "contrast_"),
+        "contrast": contrast.value,
+        **_inference(contrast, "contrast_"),
         "log_estimate": log_level.value,
         **_inference(log_level, "log_"),
     }
@@ -62,16 +63,6 @@ def estimate_sensitivities(
         table["estimate"] * table["log_estimate"] > 0
     )
     return table.assign(finding=finding, holds_under_both=finding & confirmed)
-
-
-def _stock_days(news: NewsDays, panel: pd.DataFrame, measure: str) -> StockDays:
-    data = StockDays.of(news, panel)
-    if not len(data.day):
-        raise MarketDataError(
-            f"No article falls on a day with a {measure} for its stock. Give prices for the "
-            "stocks of the news, from a month before its first article to a day after its last."
-        )
-    return data
 
 
 def _inference(estimates: Estimates, prefix: str) -> dict[str, Floats]:

@@ -18,7 +18,7 @@ def test_shares_are_summed_for_each_tagged_stock_and_day():
     assert news.tickers[news.stock].tolist() == ["A", "B", "B", "B"]
     assert news.date.tolist() == DAYS[[1, 0, 1, 2]].tolist()
     np.testing.assert_allclose(news.shares, [[1.1, 0.9], [0.3, 0.7], [0.9, 0.1], [0.6, 0.4]])
-    assert news.count_leads().tolist() == [[1, 1], [2, 1]]
+    assert news.count_leads(np.ones(4, bool)).tolist() == [[1, 1], [2, 1]]
 
 
 def test_scores_take_the_sign_of_the_days_return_and_need_one():
@@ -35,3 +35,8 @@ def test_scores_take_the_sign_of_the_days_return_and_need_one():
 def test_shares_must_match_the_articles():
     with pytest.raises(MarketDataError, match=r"5 articles.*\(4, 2\)"):
         NewsDays.of(ARTICLES, SHARES[:4], DAYS)
+
+
+def test_an_article_without_a_date_is_refused():
+    with pytest.raises(MarketDataError, match="no date"):
+        NewsDays.of(ARTICLES.assign(date=ARTICLES["date"].shift()), SHARES, DAYS)

@@ -28,13 +28,14 @@ def estimate(news, responses):
     return estimate_sensitivities(news, responses, hierarchy)
 
 
-def test_sums_and_their_covariance_match_dense_matrices(market):
+def test_sums_and_their_covariance_match_dense_matrices(market, monkeypatch):
+    monkeypatch.setattr(noise, "RUN_DAYS", 30)
     responses = market.responses.sample(frac=0.9, random_state=0)
     data = StockDays.of(market.news, responses.pivot(index="date", columns="ticker")["response"])
     stock, slopes = 3, np.array(LIFTS)
-    rows, used = data.news.rows_by_stock()[stock], data.used[:, stock]
+    rows, used = data.stock == stock, data.used[:, stock]
     x = np.zeros((len(used), len(LIFTS)))
-    x[data.day[rows]] = data.news.shares[rows]
+    x[data.day[rows]] = market.news.shares[data.row[rows]]
     x = (x - x[used].mean(axis=0)) * used[:, None]
     residuals = data.residuals(slopes)
     spread = noise._spread(data, residuals)
@@ -42,10 +43,20 @@ def test_sums_and_their_covariance_match_dense_matrices(market):
     covariance = linalg.toeplitz(np.pad(correlation, (0, len(x) - len(correlation))))
     covariance *= np.outer(spread[:, stock], spread[:, stock])
 
-    np.testing.assert_allclose(data.gram()[stock], x.T @ x)
-    np.testing.assert_allclose(data.cross()[stock], x.T @ data.y[:, stock])
+    np.testing.assert_allclose(data.gram[stock], x.T @ x)
+    np.testing.assert_allclose(data.cross(data.y)[stock], x.T @ data.y[:, stock])
     np.testing.assert_allclose(residuals[:, stock], data.y[:, stock] - x @ slopes, atol=1e-12)
     np.testing.assert_allclose(noise.cross_covariance(data, residuals)[stock], x.T @ covariance @ x)
+
+
+def test_blocks_of_stocks_change_nothing_and_cores_no_digit(market, monkeypatch):
+    whole = estimate(market.news, market.responses)
+    monkeypatch.setattr("market.sensitivities.blocks.BLOCK_ELEMENTS", 3 * len(LIFTS) ** 2)
+    in_blocks = estimate(market.news, market.responses)
+    monkeypatch.setattr("loky.cpu_count", lambda: 5)
+
+    pd.testing.assert_frame_equal(in_blocks, whole, rtol=1e-8)
+    assert estimate(market.news, market.responses).equals(in_blocks)
 
 
 def test_planted_topics_are_found_and_one_that_shares_their_days_is_not(market):
@@ -82,7 +93,8 @@ def test_the_prior_learns_how_much_a_stocks_slopes_share(shared_spread):
     slopes += rng.normal(0, shared_spread, (n_stocks, 1, 1))
     x = np.eye(n_topics)[rng.integers(n_topics, size=(n_stocks, n_days))]
     y = np.vecdot(x, slopes) + rng.normal(size=(n_stocks, n_days))
-    sums = Sums(x.mT @ x, np.vecmat(y, x), np.vecdot(y, y), np.full(n_stocks, float(n_days)))
+    credit = np.ones(n_stocks)
+    sums = Sums(x.mT @ x, np.vecmat(y, x), np.vecdot(y, y), n_days * credit, credit)
 
     ratio = shared_variance_ratio(fit_slopes(hierarchy, sums, 0.0), sums)
     between = fit_slopes(hierarchy, sums, ratio).between
