@@ -46,7 +46,7 @@ class _Versions:
         stories = articles["story"].tolist()
         letters = [_NOT_A_LETTER.sub("", story.lower()) or None for story in stories]
         return cls(
-            articles["known_at"].to_numpy("M8[us]"),
+            articles["known_at"].dt.tz_convert(None).to_numpy(),
             stories,
             pd.Series(letters, dtype="str").factorize()[0],
             articles["version"].to_numpy() > 0,
