@@ -2,19 +2,17 @@
 
 from flows.config.root import Config
 from flows.errors import UserError
-from flows.graph.nightly import WATCH_LIST
+from flows.pipeline.last_night import LastNight
 from flows.pipeline.run import run_pipeline
 from flows.report.settings import OPERATIONAL
 from flows.results import Results, load_results
-from flows.workfolder.folder import WorkFolder
-from flows.workfolder.manifest import Manifest, read_manifest
+from flows.workfolder.manifest import Manifest
 
 
 def current_results(config: Config) -> Results:
-    """Those of an up-to-date run. A nightly run's stand: a new run would drop its watch list."""
-    manifest = read_manifest(WorkFolder(config.workdir).latest)
-    if manifest and WATCH_LIST.filename in manifest.files:
-        _require_same_settings(config, manifest)
+    """Those of an up-to-date run. A nightly run's stand, since a desk reads them."""
+    if night := LastNight.of(config):
+        _require_same_settings(config, night.manifest)
     else:
         run_pipeline(config)
     results = load_results(config.workdir)

@@ -9,12 +9,12 @@ from flows.config.model import ModelSettings
 from flows.forecasting.archive import FoldCorpus, Sample
 from flows.stages.model_inputs import Axes, estimator
 from flows.workers import spare_cores
-from market.arrays import one_blas_thread
 from market.calendar import TradingCalendar
 from market.forecast.features import Evidence
 from market.forecast.folds import Fold
 from market.forecast.model import ForecastModel
 from market.forecast.targets import RESPONSE, TARGETS, Target, covered_days
+from market.threads import one_blas_thread
 from mlstm_core.arrays import Floats
 
 CONTENDER, BASELINE = "mlstm", "no_text"

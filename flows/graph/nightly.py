@@ -1,7 +1,9 @@
 """What nightly runs add to the record, and the watch list drawn from it."""
 
-from flows.graph.declaration import DAY, INSTANT, INTEGER, REAL, TEXT, TEXTS, Stage, Table
-from flows.graph.text import STOCKS
+from flows.graph.declaration import DAY, INSTANT, INTEGER, REAL, TEXT, TEXTS, File, Stage, Table
+from flows.graph.market import RESPONSES
+from flows.graph.model import ARTICLE_TOPICS
+from flows.graph.text import ARTICLES, COUNTS, COVERAGE, STOCKS, VOCABULARY
 
 _SIGNAL_KEY = {"as_of": INSTANT, "date": DAY, "ticker": TEXT}
 _FORECAST = {
@@ -44,8 +46,16 @@ POINT_IN_TIME = (SIGNALS, SIGNAL_TOPICS, NIGHTS)
 """Tables of the record that every snapshot holds in full."""
 
 WATCH_LIST = Table("watch_list", _SIGNAL_KEY | {"name": TEXT} | _FORECAST, published=True)
+FORECASTER = File("forecaster.parquet")
 
 STAGES = (
+    Stage(
+        "forecaster",
+        inputs=(ARTICLES, COUNTS, VOCABULARY, COVERAGE, ARTICLE_TOPICS, RESPONSES),
+        outputs=(FORECASTER,),
+        settings=("exchange",),
+        on_demand=True,
+    ),
     Stage(
         "watch_list",
         inputs=(STOCKS,),

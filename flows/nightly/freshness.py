@@ -31,7 +31,9 @@ def require_prices(
     """Most stocks, and the index if there is one, must have the last day that has closed."""
     due = calendar.last_closed(as_of)
     for name, table in {"prices": prices, "index": index}.items():
-        per_day = table.dropna(subset="close").groupby("date").size()
+        # A close can come before its trading value, which some indices never have.
+        valued = table["trading_value"].notna() | table["trading_value"].isna().all()
+        per_day = table[table["close"].notna() & valued].groupby("date").size()
         if per_day.empty:
             continue
         usual = per_day[per_day.index < due].tail(USUAL_DAYS).max()

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from flows.config.root import Config
 from flows.nightly.nights import Night
-from flows.nightly.refit import Refit, is_due
+from flows.nightly.refit import Refit
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Spell:
 def plan_spells(
     nights: Sequence[Night], stored: Refit | None, config: Config, *, refit_tonight: bool
 ) -> list[Spell]:
-    outdated = stored.outdated_by(config) if stored else "there was no refit to update"
+    outdated = stored.why_unusable(config) if stored else "there was no refit to update"
     spells: list[Spell] = []
     for night in nights:
         choices = spells[-1:]
@@ -33,9 +33,14 @@ def plan_spells(
             spell = Spell(night.as_of, "it was asked for")
         elif spell is None:
             spell = Spell(night.as_of, outdated or "the stored refit is from a later time")
-        elif is_due(spell.refit_as_of, night.as_of, config.nightly.refit_days):
+        elif _is_due(spell.refit_as_of, night.as_of, config.nightly.refit_days):
             spell = Spell(night.as_of, "it was due")
         if not spells or spell is not spells[-1]:
             spells.append(spell)
         spell.nights.append(night)
     return spells
+
+
+def _is_due(last_refit: datetime, as_of: datetime, refit_days: int) -> bool:
+    age = as_of.date() - last_refit.astimezone(as_of.tzinfo).date()
+    return refit_days > 0 and age >= timedelta(days=refit_days)

@@ -4,9 +4,8 @@ The cache cannot hold it: it may be deleted, and users' files change under it.
 """
 
 import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -14,23 +13,26 @@ from pydantic import BaseModel, ValidationError
 from flows.config.root import Config
 from flows.graph.catalog import STAGES, stage_named
 from flows.graph.declaration import Artifact, Stage
-from flows.graph.inputs import INDEX, NEWS, NEWS_VERSIONS, PRICES
-from flows.graph.text import TOKENS
+from flows.graph.inputs import COMPANIES
+from flows.graph.model import MODEL, MODEL_AXES
+from flows.graph.nightly import FORECASTER
 from flows.nightly.digests import digest
 from flows.pipeline.build import Build, own_recipe
 from flows.pipeline.run import usual_stages
 from flows.stages.interface import Inputs
 from flows.workfolder.cache import Receipt, Result
-from flows.workfolder.disk import fresh_folder
 
+# What a night does with each stage. Those not named here stay as the refit left them.
 READERS = tuple(map(stage_named, ("companies", "news", "prices")))
-CORPUS, FIT, RESPONSES = map(stage_named, ("corpus", "fit", "responses"))
-RENEWED = tuple(map(stage_named, ("industries", "effects", "watch_list", "report")))
-"""Stages that run each night on the updated corpus and model."""
+RESPONSES = stage_named("responses")
+UPDATED = CORPUS, FIT = tuple(map(stage_named, ("corpus", "fit")))
+RENEWED = tuple(map(stage_named, ("effects", "watch_list", "report")))
+
+TRAINING = stage_named("forecaster")
 
 _DESCRIPTION = "refit.json"
 _FILE_KEYS = ("file", "files", "index")
-_NOT_KEPT = (NEWS, NEWS_VERSIONS, PRICES, INDEX, TOKENS)
+_WORKING_FILES = (COMPANIES, MODEL, MODEL_AXES, FORECASTER)
 
 
 class _Description(BaseModel, frozen=True):
@@ -42,80 +44,71 @@ class _Description(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Refit:
-    folder: Path
-    _description: _Description
+    as_of: datetime
+    results: dict[Stage, Result]
+    basis: dict[str, str]
+    """By stage, a hash of what it depended on, apart from the data."""
 
     @classmethod
-    def keep(cls, build: Build, folder: Path) -> "Refit":
-        """Copy what nights need of the build's results to `folder`."""
+    def of(cls, build: Build) -> "Refit":
         assert build.config.as_of
-        fresh_folder(folder)
-        for artifact, path in build.paths(_kept(build.results)).items():
-            shutil.copyfile(path, folder / artifact.filename)
-        description = _Description(
-            as_of=build.config.as_of,
-            basis=_basis(build.config),
-            receipts={stage.name: result.receipt for stage, result in build.results.items()},
-        )
+        return cls(build.config.as_of, build.results, _basis(build.config))
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir()
+        for path in self.inputs.paths.values():
+            shutil.copyfile(path, folder / path.name)
+        receipts = {stage.name: result.receipt for stage, result in self.results.items()}
+        description = _Description(as_of=self.as_of, basis=self.basis, receipts=receipts)
         (folder / _DESCRIPTION).write_text(description.model_dump_json(), encoding="utf-8")
-        return cls(folder, description)
 
     @classmethod
     def load(cls, folder: Path) -> "Refit | None":
-        """The refit in `folder`, unless any of it is missing or damaged."""
         try:
-            refit = cls(
-                folder, _Description.model_validate_json((folder / _DESCRIPTION).read_bytes())
-            )
+            saved = _Description.model_validate_json((folder / _DESCRIPTION).read_bytes())
         except (OSError, ValidationError):
             return None
-        whole = all(
-            result.holds(artifact.filename)
-            for stage, result in refit.results.items()
-            for artifact in _kept([stage])
-        )
-        return refit if whole else None
-
-    @property
-    def as_of(self) -> datetime:
-        return self._description.as_of
-
-    @property
-    def results(self) -> dict[Stage, Result]:
-        receipts = self._description.receipts
-        return {s: Result(self.folder, receipts[s.name]) for s in STAGES if s.name in receipts}
+        stages = (stage for stage in STAGES if stage.name in saved.receipts)
+        results = {stage: Result(folder, saved.receipts[stage.name]) for stage in stages}
+        return cls(saved.as_of, results, saved.basis)
 
     @property
     def inputs(self) -> Inputs:
-        return Inputs({item: self.folder / item.filename for item in _kept(self.results)})
+        return Inputs(
+            {
+                artifact: result.folder / artifact.filename
+                for stage, result in self.results.items()
+                for artifact in _kept(stage)
+            }
+        )
 
-    def outdated_by(self, config: Config) -> str | None:
+    def why_unusable(self, config: Config) -> str | None:
         """Why nights under this config cannot build on it, if they cannot."""
-        old, new = self._description.basis, _basis(config)
-        changed = [name for name in old | new if old.get(name) != new.get(name)]
-        return f"the settings or code of {', '.join(changed)} changed" if changed else None
+        old, new = self.basis, _basis(config)
+        if changed := [name for name in old | new if old.get(name) != new.get(name)]:
+            return f"the settings or code of {', '.join(changed)} changed"
+        for stage, result in self.results.items():
+            if not all(result.holds(artifact.filename) for artifact in _kept(stage)):
+                return "the last refit was damaged"
+        return None
 
 
 def refit_stages(config: Config) -> list[Stage]:
-    return [stage for stage in usual_stages(config) if stage not in RENEWED]
+    return [*(stage for stage in usual_stages(config) if stage not in RENEWED), TRAINING]
 
 
 def frozen_stages(config: Config) -> list[Stage]:
     """Those whose outputs change only at a refit: the dictionary, projections and other models."""
-    return [s for s in refit_stages(config) if s not in (*READERS, RESPONSES, CORPUS, FIT)]
+    return [stage for stage in refit_stages(config) if stage not in (*READERS, RESPONSES, *UPDATED)]
 
 
-def is_due(last_refit: datetime, as_of: datetime, refit_days: int) -> bool:
-    age = as_of.date() - last_refit.astimezone(as_of.tzinfo).date()
-    return refit_days > 0 and age >= timedelta(days=refit_days)
-
-
-def _kept(stages: Iterable[Stage]) -> list[Artifact]:
-    return [output for stage in stages for output in stage.outputs if output not in _NOT_KEPT]
+def _kept(stage: Stage) -> list[Artifact]:
+    """Those of its outputs that nights read or publish."""
+    outputs = () if stage is RESPONSES else stage.outputs
+    return [output for output in outputs if output.published or output in _WORKING_FILES]
 
 
 def _basis(config: Config) -> dict[str, str]:
-    """What each stage of a refit depends on, apart from the data."""
     timeless = config.model_copy(update={"as_of": None})
     basis = {}
     for stage in refit_stages(config):

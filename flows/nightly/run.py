@@ -21,7 +21,7 @@ def run_nightly(config: Config, *, since: date | None = None, refit: bool = Fals
     with failure_notified(), folder.locked("nightly"), folder.commit(config.storage) as commit:
         steps = NightlySteps(config, commit, since, refit)
         run_flow("mlstm-nightly", steps, config.prefect)
-    done = steps.agenda
+    done = steps.intake.agenda
     if done.is_backfill:
         notify("success", f"Earlier nights added to the signals: {len(done.nights)}.")
     else:

@@ -6,19 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from flows.forecasting import Forecaster, train
-from flows.graph.market import RESPONSES
-from flows.graph.model import ARTICLE_TOPICS
 from flows.graph.nightly import SIGNAL_TOPICS, SIGNALS
-from flows.graph.text import ARTICLES, COVERAGE
 from flows.nightly.digests import digest
 from flows.nightly.nights import Night
-from flows.nightly.update import Update
+from flows.nightly.update.model import Update
 from flows.progress import log
-from flows.stages.interface import Inputs
-from flows.stages.matrices import read_counts
 from flows.stages.watch_list import standing_signals
-from market.calendar import TradingCalendar
+from market.forecast.watch import Forecaster
 
 MAX_HEADLINES = 20
 """Stored for a stock and night. `article_ids` names every article."""
@@ -29,17 +23,6 @@ _IDENTITY = ["articles_hash", "n_topics"]
 class NewRows:
     signals: pd.DataFrame
     topics: pd.DataFrame
-
-
-def train_forecaster(refit: Inputs, exchange: str) -> Forecaster:
-    return train(
-        refit.read(ARTICLES),
-        read_counts(refit),
-        refit.read(ARTICLE_TOPICS).drop(columns="article_id").to_numpy(),
-        refit.read(RESPONSES),
-        refit.read(COVERAGE),
-        TradingCalendar(exchange),
-    )
 
 
 def new_signals(

@@ -19,7 +19,7 @@ from flows.workfolder.disk import sha256
 from flows.workfolder.folder import Commit, WorkFolder
 
 if TYPE_CHECKING:
-    from flows.stages.interface import Inputs, Outputs
+    from flows.stages.interface import Inputs
 
 
 class Build:
@@ -93,27 +93,13 @@ class Build:
         self.folder.cache.mark_used(self.results[stage])
         return self.results[stage]
 
-    def substitute(self, stage: Stage, outputs: "Outputs", updated: Result) -> None:
-        """Let outputs that bring an earlier result up to the cut-off stand for the stage's."""
-        from flows.pipeline.execution import write_outputs
-
-        started, folder = time.perf_counter(), self.folder.cache.scratch(stage.name)
-        described = write_outputs(stage, outputs, folder)
-        # A recipe of its own, so that the update is never taken for a full run of the stage.
-        origin = {"refit": updated.receipt.recipe.key, "as_of": str(self.config.as_of)}
-        recipe = updated.receipt.recipe.model_copy(update={"inputs": origin})
-        seconds = round(time.perf_counter() - started, 3)
-        self.results[stage] = Result(
-            folder, Receipt(recipe=recipe, outputs=described, seconds=seconds)
-        )
-
     def why_stale(self, stage: Stage) -> str:
         if waiting := self.waiting_for(stage):
             return f"waits for {', '.join(parent.name for parent in waiting)}"
         last = self.folder.cache.last_used(stage.name)
         if last is None:
             return "no result in the cache"
-        return _difference(last.receipt.recipe, self.recipe(stage)) or "output missing or damaged"
+        return difference(last.receipt.recipe, self.recipe(stage)) or "output missing or damaged"
 
     def _last_part(self, artifact: Artifact) -> str:
         return "".join(map(sha256, self._record.parts(artifact)[-1:]))
@@ -138,7 +124,7 @@ class Build:
         try:
             with stage_progress(stage.name) as progress:
                 outputs = execute(stage, self.config, inputs, scratch, progress)
-            if change := _difference(recipe, self.recipe(stage)):
+            if change := difference(recipe, self.recipe(stage)):
                 raise UserError(f"While {stage.name} ran, {change}. Run again once it is whole.")
             seconds = round(time.perf_counter() - started, 3)
             consulted = {item.name: self._last_part(item) for item in stage.remembers}
@@ -169,7 +155,7 @@ def _hash_input(path: Path) -> str:
         ) from None
 
 
-def _difference(old: Recipe, new: Recipe) -> str:
+def difference(old: Recipe, new: Recipe) -> str:
     """What changed between two recipes, in words."""
     changes = {
         "setting": _changed_keys(old.settings, new.settings),

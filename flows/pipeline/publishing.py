@@ -1,5 +1,6 @@
 """From a build's results to the snapshot that users read."""
 
+import os
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -56,7 +57,14 @@ def remember(results: Mapping[Stage, Result], commit: Commit) -> bool:
 
 def carry_refit(old_snapshot: Path, snapshot: Path) -> None:
     if (old_snapshot / REFIT_FOLDER).is_dir():
-        shutil.copytree(old_snapshot / REFIT_FOLDER, snapshot / REFIT_FOLDER)
+        shutil.copytree(old_snapshot / REFIT_FOLDER, snapshot / REFIT_FOLDER, copy_function=_share)
+
+
+def _share(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # Some network and shared folders have no hard links.
+        shutil.copyfile(source, target)
 
 
 def write_snapshot(build: Build, commit: Commit) -> None:
@@ -88,6 +96,8 @@ def _write_signals(commit: Commit) -> list[Path]:
 
 def _write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: Path) -> None:
     receipts = {stage.name: results[stage].receipt for stage in STAGES if stage in results}
+    known = {name: made.sha256 for r in receipts.values() for name, made in r.outputs.items()}
+    files = filter(Path.is_file, sorted(snapshot.iterdir()))
     Manifest(
         created_at=datetime.now(UTC),
         config=config.model_dump(mode="json"),
@@ -98,8 +108,13 @@ def _write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: P
             for name, digest in receipt.recipe.files.items()
         },
         stages=receipts,
-        files={path.name: sha256(path) for path in sorted(snapshot.iterdir()) if path.is_file()},
+        files={path.name: known.get(path.name) or sha256(path) for path in files},
     ).write(snapshot)
+
+
+def is_published_in(stage: Stage, result: Result) -> bool:
+    """Whether the result's folder holds, intact, all that the stage publishes."""
+    return all(map(result.holds, _published(stage)))
 
 
 def _published(stage: Stage) -> list[str]:
@@ -116,7 +131,7 @@ def _find_still_valid(build: Build, previous: Manifest | None) -> None:
                 continue
             result = Result(build.folder.latest, previous.stages[stage.name])
             unchanged = result.receipt.recipe == build.recipe(stage)
-            if unchanged and all(map(result.holds, _published(stage))):
+            if unchanged and is_published_in(stage, result):
                 build.results[stage] = result
 
 

@@ -10,6 +10,7 @@ from flows.graph.declaration import Stage
 from flows.orchestration.flow import run_flow
 from flows.orchestration.step import Step
 from flows.pipeline.build import Build
+from flows.pipeline.last_night import STUDIES, LastNight, standing_watch_list
 from flows.pipeline.publishing import publish
 
 
@@ -27,12 +28,15 @@ def run_pipeline(
     forced = following(stage_named(start)).intersection(stages) if start else set()
     build = Build(config, forced)
     with build.folder.locked("run"):
-        if all(map(build.look_up, stages)):
-            for stage in stages:
-                build.ensure(stage)
+        night = None if start else LastNight.of(config)
+        if night and night.does_for(stages, config):
+            studies = needed_for(stage for stage in stages if stage in STUDIES)
+            _bring_up_to_date(build, studies)
+            night.amend(build)
         else:
-            run_flow("mlstm-run", stage_steps(build, stages), config.prefect)
-        publish(build)
+            build.results |= standing_watch_list(config)
+            _bring_up_to_date(build, stages)
+            publish(build)
     return build
 
 
@@ -48,6 +52,14 @@ def stage_steps(build: Build, stages: Iterable[Stage]) -> Iterator[Step]:
             after=tuple(parent.name for parent in parents(stage)),
             cached=build.look_up(stage),
         )
+
+
+def _bring_up_to_date(build: Build, stages: list[Stage]) -> None:
+    if all(map(build.look_up, stages)):
+        for stage in stages:
+            build.ensure(stage)
+    else:
+        run_flow("mlstm-run", stage_steps(build, stages), build.config.prefect)
 
 
 def _switched_on(name: str, config: Config) -> Stage:

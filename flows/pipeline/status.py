@@ -9,6 +9,8 @@ from flows.errors import UserError
 from flows.graph.catalog import STAGES
 from flows.graph.declaration import Stage
 from flows.pipeline.build import Build
+from flows.pipeline.last_night import LastNight
+from flows.workfolder.cache import Receipt
 
 
 @dataclass(frozen=True)
@@ -22,21 +24,39 @@ class StageStatus:
 
 
 def stage_statuses(config: Config) -> Iterator[StageStatus]:
-    build = Build(config)
+    """Of the last night, if `latest/` is one and the config has no other cut-off."""
+    build, night = Build(config), LastNight.of(config)
+    if night and config.as_of not in (None, night.as_of):
+        night = None
     for stage in STAGES:
+        if not stage.is_on(config):
+            yield StageStatus(stage.name, "off", f"the config has no [{stage.switch}] section")
+            continue
         try:
-            yield _status(stage, build)
+            yield _status_since(night, stage, build) if night else _status(stage, build)
         except UserError as error:
             yield StageStatus(stage.name, "stale", str(error))
 
 
 def _status(stage: Stage, build: Build) -> StageStatus:
-    if not stage.is_on(build.config):
-        return StageStatus(stage.name, "off", f"the config has no [{stage.switch}] section")
     if build.look_up(stage):
-        receipt = build.results[stage].receipt
-        rows = (output.rows for output in receipt.outputs.values() if output.rows is not None)
-        return StageStatus(stage.name, "fresh", rows=next(rows, None), seconds=receipt.seconds)
+        return _fresh(stage, build.results[stage].receipt)
     if stage.on_demand:
         return StageStatus(stage.name, "off", "runs on demand")
     return StageStatus(stage.name, "stale", build.why_stale(stage))
+
+
+def _status_since(night: LastNight, stage: Stage, build: Build) -> StageStatus:
+    if stage.on_demand and stage not in night.results:
+        return StageStatus(stage.name, "off", "runs on demand")
+    if build.waiting_for(stage):
+        return StageStatus(stage.name, "stale", build.why_stale(stage))
+    if change := night.why_stale(stage, build.config):
+        return StageStatus(stage.name, "stale", change)
+    build.results[stage] = night.results[stage]
+    return _fresh(stage, night.results[stage].receipt, f"as of the night of {night.as_of:%F %R}")
+
+
+def _fresh(stage: Stage, receipt: Receipt, reason: str = "") -> StageStatus:
+    rows = (output.rows for output in receipt.outputs.values() if output.rows is not None)
+    return StageStatus(stage.name, "fresh", reason, next(rows, None), receipt.seconds)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy import sparse
 
 from flows.config.text import CorpusSettings, UniverseSettings
 from flows.graph.inputs import COMPANIES, NEWS, PRICES
@@ -58,20 +57,6 @@ def run(
     kept = np.flatnonzero(articles["reason"].isna().to_numpy()[candidates])
     for counts in bags.blocks_of(vocabulary["word"], kept):
         yield from ((COUNTS, block) for block in count_blocks(counts))
-
-
-def corpus_tables(
-    articles: pd.DataFrame,
-    counts: sparse.csr_array,
-    vocabulary: pd.DataFrame,
-    companies: pd.DataFrame,
-    calendar: TradingCalendar,
-    corpus: CorpusSettings,
-) -> Outputs:
-    """The stage's tables, from all the articles and the counts of those that are kept."""
-    yield from article_tables(articles, companies, calendar, corpus)
-    yield VOCABULARY, vocabulary
-    yield from ((COUNTS, block) for block in count_blocks(counts))
 
 
 def article_tables(

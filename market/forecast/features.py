@@ -54,14 +54,14 @@ class Features:
 class Encoder:
     """Holds the little that features learn from the training rows."""
 
-    centre: pd.Series
+    centre: Floats
     idf: Floats
 
     @classmethod
     def fit(cls, evidence: Evidence) -> "Encoder":
         used = evidence.counts[evidence.rows.tagged.sum(axis=0) > 0]
         idf = 1 + np.log((1 + used.shape[0]) / (1 + used.count_nonzero(axis=0)))
-        return cls(_controls(evidence).mean(), idf)
+        return cls(_controls(evidence).mean().to_numpy(), idf)
 
     def encode(self, evidence: Evidence) -> Features:
         controls = _controls(evidence)
@@ -71,12 +71,15 @@ class Encoder:
         words = [self._tf_idf(kind @ evidence.counts) for kind in kinds]
         return Features(
             controls=centred(controls, self.centre),
-            modifiers=centred(controls[MODIFIERS], self.centre[MODIFIERS]),
-            spreads=centred(controls[SPREADS], self.centre[SPREADS]),
+            modifiers=self._centred(controls, MODIFIERS),
+            spreads=self._centred(controls, SPREADS),
             has_fresh=controls["has_fresh"].to_numpy(np.float64),
             topics=topics,
             text=sparse.hstack([saturated, *words], format="csr"),
         )
+
+    def _centred(self, controls: pd.DataFrame, names: list[str]) -> Floats:
+        return centred(controls[names], self.centre[controls.columns.get_indexer(names)])
 
     def _tf_idf(self, counts: sparse.csr_array) -> sparse.csr_array:
         weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
@@ -85,9 +88,9 @@ class Encoder:
         return sparse.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
 
-def centred(features: pd.DataFrame, centre: pd.Series) -> Floats:
+def centred(features: pd.DataFrame, centre: Floats) -> Floats:
     """A constant, and each feature less its centre. What is unknown counts as average."""
-    values = np.nan_to_num(features.to_numpy(np.float64) - centre.to_numpy(np.float64))
+    values = np.nan_to_num(features.to_numpy(np.float64) - centre)
     return np.column_stack([np.ones(len(values)), values])
 
 

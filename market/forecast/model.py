@@ -19,7 +19,6 @@ from market.forecast.features import Encoder, Evidence, Features
 from market.forecast.intervals import Intervals
 from market.forecast.ridge import Ridge, split_days
 from market.forecast.stock_slopes import StockSlopes
-from market.threads import one_blas_thread
 
 MIN_ROWS = 50
 MIN_DAYS = 10
@@ -89,11 +88,26 @@ class ForecastModel:
 
     def predict(self, evidence: Evidence) -> pd.DataFrame:
         """`predicted`, `lower` and `upper` for each row."""
-        forecast = self.usual.predict(evidence)
-        late = np.isnan(evidence.history[:, 0])
-        if late.any():
-            forecast[late] = self.behind.predict(evidence.select(late).without_last_day())
-        return pd.DataFrame(forecast, columns=["predicted", "lower", "upper"])
+        return _predict(self, evidence)
+
+
+@dataclass(frozen=True)
+class FinishedModel:
+    """A `ForecastModel` with both regressions fitted, which can do without its training rows."""
+
+    usual: Regression
+    behind: Regression
+
+    def predict(self, evidence: Evidence) -> pd.DataFrame:
+        return _predict(self, evidence)
+
+
+def _predict(model: ForecastModel | FinishedModel, evidence: Evidence) -> pd.DataFrame:
+    forecast = model.usual.predict(evidence)
+    late = np.isnan(evidence.history[:, 0])
+    if late.any():
+        forecast[late] = model.behind.predict(evidence.select(late).without_last_day())
+    return pd.DataFrame(forecast, columns=["predicted", "lower", "upper"])
 
 
 def _scaled(features: Features, score: Floats) -> Floats:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from market.arrays import Floats
 
@@ -24,7 +25,7 @@ MAX_LEVERAGE = 0.9
 
 @dataclass(frozen=True)
 class StockSlopes:
-    tickers: pd.Index
+    tickers: NDArray[np.str_]
     centre: Floats
     slopes: Floats
     """(J + 1, 1 + K), with a constant first. The last row, of zeros, is for an unseen stock."""
@@ -52,10 +53,11 @@ class StockSlopes:
                 measured = posterior @ squares[k]
                 variances[k] = slopes[k] @ slopes[k] / noise / (measured + ALIKE_STOCKS)
         held_out = residual - left / (1 - np.minimum(leverage, MAX_LEVERAGE))
-        return cls(tickers, centre, np.vstack([slopes.T, np.zeros(len(columns))]), held_out)
+        with_unseen = np.vstack([slopes.T, np.zeros(len(columns))])
+        return cls(np.array(tickers.tolist()), centre, with_unseen, held_out)
 
     def predict(self, ticker: pd.Index, features: Floats) -> Floats:
-        own = self.slopes[self.tickers.get_indexer(ticker)]
+        own = self.slopes[pd.Index(self.tickers).get_indexer(ticker)]
         return np.asarray(np.vecdot(own, _design(features, self.centre)))
 
 

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from market.arrays import Floats, Integers, one_blas_thread
+from market.arrays import Floats, Integers
 from market.calendar import TradingCalendar
 from market.forecast.features import Evidence, centred
-from market.forecast.model import ForecastModel
+from market.forecast.model import FinishedModel, ForecastModel
 from market.forecast.ridge import fit_controls
 from market.forecast.rows import Rows
 from market.forecast.targets import NEXT_DAY, covered_days
 from market.forecast.volume import ABNORMAL, recent_trading, volume_features
+from market.threads import one_blas_thread
 
 ORDINARY_DAYS = 10_000
 """Stock-days drawn to learn what recent volume foretells when the news is not known."""
@@ -23,13 +24,13 @@ ORDINARY_DAYS = 10_000
 class VolumeModel:
     """A forecast from recent volume alone."""
 
-    centre: pd.Series
+    centre: Floats
     coef: Floats
 
     @classmethod
     def fit(cls, history: Floats, actual: Floats) -> "VolumeModel":
         features = volume_features(history)
-        centre = features.mean()
+        centre = features.mean().to_numpy()
         return cls(centre, fit_controls(centred(features, centre), actual))
 
     def predict(self, history: Floats) -> Floats:
@@ -38,8 +39,10 @@ class VolumeModel:
 
 @dataclass(frozen=True)
 class Forecaster:
+    """It holds only arrays, numbers and text, so that it can be stored as any model is."""
+
     calendar: TradingCalendar
-    model: ForecastModel
+    model: FinishedModel
     volume: VolumeModel
     volume_behind: VolumeModel
 
@@ -105,5 +108,8 @@ def train(
     )
     actual = ordinary[ABNORMAL].to_numpy()
     return Forecaster(
-        calendar, model, VolumeModel.fit(history, actual), VolumeModel.fit(history[:, 1:], actual)
+        calendar,
+        FinishedModel(model.usual, model.behind),
+        VolumeModel.fit(history, actual),
+        VolumeModel.fit(history[:, 1:], actual),
     )

@@ -10,6 +10,8 @@ from flows.errors import UserError
 from flows.export import workbook
 from flows.export.files import FIGURES, STYLE, export_results
 from flows.export.snapshot import current_results
+from flows.pipeline.last_night import made_from
+from flows.workfolder.cache import Result
 
 
 @pytest.mark.filterwarnings("error:Glyph")
@@ -65,7 +67,9 @@ def test_an_up_to_date_run_is_exported_as_it_stands(demo_config, demo_results):
 
 def test_a_nightly_snapshot_is_never_replaced(demo_config, demo_results, tmp_path):
     older = {key: value for key, value in demo_results.manifest.config.items() if key != "corpus"}
+    fit = made_from(Result(tmp_path, demo_results.manifest.stages["fit"]), refit="")
     nightly = {
+        "stages": {"fit": fit.receipt},
         "files": {"watch_list.parquet": ""},
         "config": older | {"as_of": "2024-12-26T12:00Z"},
     }

@@ -92,6 +92,17 @@ def test_only_prices_that_may_yet_arrive_are_worth_another_try(after_first_night
     assert fault("2024-12-10", now=as_of.replace(day=20)) is LateDataError
 
 
+@pytest.mark.parametrize("name", ["prices", "index"])
+def test_closes_that_come_without_their_trading_values_are_late(desk, name):
+    def blank(rows):
+        is_last = rows["date"].astype(str) == "2024-12-11"
+        return rows.assign(trading_value=rows["trading_value"].mask(is_last))
+
+    desk.edit(name, blank)
+    with pytest.raises(LateDataError, match=f"whole day of the {name} is 2024-12-10"):
+        desk.nightly(NIGHT)
+
+
 def test_news_that_stopped_arriving_fails_the_run(desk):
     desk.edit("news", lambda news: news[news["published_at"] < "2024-12-10"])
     with pytest.raises(LateDataError, match="News is late"):

@@ -9,6 +9,8 @@ from pandas.testing import assert_frame_equal
 
 from flows import load_results
 from flows.errors import UserError
+from flows.graph.inputs import COLLECTED_PRICES
+from flows.workfolder.folder import WorkFolder
 from tests.flows.desk import Desk, tokyo
 from tests.flows.nightly.conftest import FIRST_NIGHT
 
@@ -87,10 +89,17 @@ def test_a_night_updates_the_corpus_and_leaves_what_only_refits_change(
 ):
     changed = after_a_week.differences(after_first_night)
     assert {"articles.parquet", "topic_words.parquet", "sensitivities.parquet"} <= set(changed)
-    assert not {"user_dictionary.parquet", "impulse_responses.parquet"} & set(changed)
+    frozen = "user_dictionary", "vocabulary", "industry_effects", "impulse_responses"
+    assert not {f"{name}.parquet" for name in frozen} & set(changed)
     ids = {name: list(after_a_week.table(name)["article_id"]) for name in ("articles", "dropped")}
     assert sorted(ids["articles"] + ids["dropped"]) == sorted(after_a_week.read("news").article_id)
     assert list(after_a_week.table("article_topics")["article_id"]) == ids["articles"]
+    before, after = (
+        desk.table("article_topics").set_index("article_id")
+        for desk in (after_first_night, after_a_week)
+    )
+    assert_frame_equal(after.loc[before.index], before)
+    assert np.allclose(after.sum(axis=1), 1)
 
 
 @pytest.mark.parametrize("refit", [False, True])
@@ -159,11 +168,26 @@ def test_a_new_stock_enters_between_refits(desk):
     assert "999A" in set(desk.table("sensitivities")["ticker"])
 
 
-def test_a_plain_run_keeps_the_signals_and_drops_the_watch_list(desk):
-    signals = desk.table("signals")
-    desk.run(until="corpus")
-    assert_frame_equal(desk.table("signals"), signals)
-    assert "watch_list.parquet" not in desk.tables()
+def test_a_replay_sees_collected_prices_as_they_stood_that_night(desk, tmp_path):
+    prices = desk.read("prices").astype({"date": "datetime64[us]"})
+    is_collected = prices["date"] == "2024-12-10"
+    desk.edit("prices", lambda own: own[~is_collected])
+    bars = prices[is_collected].assign(volume=1.0, adjustment_factor=1.0)
+    corrected = bars.assign(trading_value=3 * bars["trading_value"])
+    for rows, when in ((bars, "2024-12-10 17:00"), (corrected, "2024-12-11 17:00")):
+        WorkFolder(desk.work).record.append(COLLECTED_PRICES, rows.assign(collected_at=tokyo(when)))
+    live = desk.copy(tmp_path / "live")
+    live.nightly(WEEK[0])
+    desk.nightly(WEEK[1])
+    expected = live.table("signals").drop(columns="mode")
+    assert (expected["as_of"] == tokyo(WEEK[0])).any()
+    assert_frame_equal(desk.table("signals").drop(columns="mode").head(len(expected)), expected)
+
+
+def test_a_damaged_refit_is_made_again(desk):
+    (desk.work / "latest/.refit/forecaster.parquet").write_bytes(b"")
+    desk.nightly(WEEK[0])
+    assert desk.table("nights")["refit_reason"].iloc[-1] == "the last refit was damaged"
 
 
 def test_history_replayed_into_a_used_folder_leaves_its_model_alone(desk):

@@ -57,7 +57,7 @@ def test_stocks_get_slopes_only_where_they_differ():
     planted = rng.normal(0, 0.5, 20)
     residual = planted[stock] * features[:, 3] + rng.normal(size=6000)
     fit = StockSlopes.fit(pd.Index(stock), features, residual)
-    slopes = fit.slopes[fit.tickers.get_indexer(range(20))]
+    slopes = fit.slopes[pd.Index(fit.tickers).get_indexer(range(20))]
     np.testing.assert_allclose(slopes[:, 4], planted, atol=0.2)
     assert np.abs(np.delete(slopes, 4, axis=1)).mean() < 0.01
     assert fit.predict(pd.Index([99]), features[:1]) == 0

@@ -1,8 +1,4 @@
-"""A refit brought up to a night's cut-off.
-
-Every night starts from the refit and takes in all the articles since. So a night's result does not
-depend on which nights ran before it, and a replay gives what the live run gave.
-"""
+"""The refit's model, once it has taken in the articles up to a night."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -13,19 +9,16 @@ from scipy import sparse
 
 from flows.config.root import Config
 from flows.graph.inputs import COMPANIES, NEWS, NEWS_VERSIONS, PRICES
-from flows.graph.market import RESPONSES
 from flows.graph.model import MODEL, MODEL_AXES
 from flows.graph.text import ARTICLES, DROPPED
 from flows.nightly.refit import Refit
-from flows.nightly.tokens import recent_tokens
+from flows.nightly.update.counts import recent_counts
 from flows.stages.corpus import NEWS_FACTS, date_articles, select_articles
 from flows.stages.interface import Inputs
 from flows.stages.model_inputs import Axes
 from market.calendar import TradingCalendar
 from mlstm_core import MLSTMFit
-from preprocessing.corpus import REWRITE_WINDOW, Bags, drop_short
-
-_AS_OF_COLUMNS = ["ticker", "date", "change", "abnormal_as_of", "response_as_of"]
+from preprocessing.corpus import REWRITE_WINDOW, drop_short
 
 
 @dataclass(frozen=True)
@@ -54,20 +47,17 @@ class Updater:
         self._fit = MLSTMFit.load(refit.inputs.path(MODEL))
         self._axes = Axes.from_table(refit.inputs.read(MODEL_AXES))
         self._companies = refit.inputs.read(COMPANIES)
-        self._responses = current.read(RESPONSES, _AS_OF_COLUMNS)
         self._first_priced = (
             current.read(PRICES, ["ticker", "date"]).groupby("ticker")["date"].min()
         )
 
         news = _recent_news(refit, current, until, self._calendar)
-        tokens = recent_tokens(news, refit, config)
-        bags = Bags.of([tokens.pop("words")], config.corpus.max_words)
-        self._counts = bags.counts_of(self._axes.word)
+        tokens, self._counts = recent_counts(news, refit, config)
         self._versions = date_articles(
             tokens.join(news[[*NEWS_FACTS, "is_new", "was_kept"]]), self._calendar, config.corpus
         ).assign(forecast_day=self._calendar.next_open_day(news["known_at"]))
 
-    def at(self, as_of: datetime) -> Update:
+    def at(self, as_of: datetime, responses: pd.DataFrame) -> Update:
         last_closed = self._calendar.last_closed(as_of)
         known = self._versions[self._versions["known_at"] <= as_of]
         articles = known.drop_duplicates("article_id", keep="last")
@@ -80,11 +70,6 @@ class Updater:
         lengths = counts.sum(axis=1)[articles["reason"].isna().to_numpy()]
         articles = drop_short(articles, lengths, self._config.corpus.min_words)
 
-        responses = self._responses[self._responses["date"] <= last_closed]
-        # A response spans the next day too, so the last day's does not exist yet.
-        responses = responses.assign(
-            response_as_of=responses["response_as_of"].where(responses["date"] < last_closed)
-        )
         fit, rows = self._fit, np.flatnonzero(articles["is_new"] & articles["reason"].isna())
         if len(rows):
             new = articles.iloc[rows]

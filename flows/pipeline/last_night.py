@@ -1,0 +1,146 @@
+"""A nightly run's snapshot, as the other commands meet it.
+
+A desk reads that snapshot, so they leave it standing wherever they can.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from flows.config.root import Config
+from flows.graph.catalog import STAGES, parents, stage_named
+from flows.graph.declaration import Stage
+from flows.graph.nightly import NIGHTS
+from flows.pipeline.build import Build, difference, own_recipe
+from flows.pipeline.publishing import carry_refit, is_published_in, write_snapshot
+from flows.workfolder import parquet
+from flows.workfolder.cache import Result
+from flows.workfolder.folder import WorkFolder
+from flows.workfolder.manifest import Manifest, read_manifest
+
+STUDIES = tuple(map(stage_named, ("select_k", "evaluation")))
+"""Stages whose tables join a night's snapshot and change none of its others."""
+_FIT, _WATCH_LIST, _REPORT = map(stage_named, ("fit", "watch_list", "report"))
+
+
+def made_from(result: Result, **origin: str) -> Result:
+    """The result under a recipe that names its origin, for one whose inputs no snapshot holds."""
+    recipe = result.receipt.recipe.model_copy(update={"inputs": origin})
+    return Result(result.folder, result.receipt.model_copy(update={"recipe": recipe}))
+
+
+@dataclass(frozen=True)
+class LastNight:
+    snapshot: Path
+    manifest: Manifest
+
+    @classmethod
+    def of(cls, config: Config) -> "LastNight | None":
+        """None unless `latest/` is a night's."""
+        latest = WorkFolder(config.workdir).latest
+        manifest = read_manifest(latest)
+        fit = manifest.stages.get(_FIT.name) if manifest else None
+        return cls(latest, manifest) if manifest and fit and "refit" in fit.recipe.inputs else None
+
+    @cached_property
+    def as_of(self) -> datetime:
+        return datetime.fromisoformat(self.manifest.config["as_of"])
+
+    @cached_property
+    def results(self) -> dict[Stage, Result]:
+        receipts = self.manifest.stages
+        return {s: Result(self.snapshot, receipts[s.name]) for s in STAGES if s.name in receipts}
+
+    def why_stale(self, stage: Stage, config: Config) -> str:
+        """What has changed for the stage itself since the night, if anything."""
+        if (stage in self.results) != stage.is_on(config):
+            return "it was switched on or off since"
+        then, config = self.results[stage].receipt.recipe, config.at(self.as_of)
+        if parents(stage):
+            now = own_recipe(stage, config).model_copy(update={"inputs": then.inputs})
+        else:
+            now = Build(config).recipe(stage)
+        is_whole = is_published_in(stage, self.results[stage])
+        return difference(then, now) or ("" if is_whole else "output missing or damaged")
+
+    def does_for(self, stages: list[Stage], config: Config) -> bool:
+        """Whether a run of these stages would have nothing to add but a new report or studies."""
+        if not all(is_published_in(stage, result) for stage, result in self.results.items()):
+            return False
+        if any(stage in STUDIES for stage in stages):
+            return True
+        # A night that `--as-of` cut short has not seen all that the files hold.
+        same_cut = config.as_of == self.as_of if config.as_of else self._was_live()
+        return same_cut and not any(self.why_stale(s, config) for s in self._analyses(config))
+
+    def amend(self, build: Build) -> None:
+        """Publish the night again, with the build's studies and a report for its config."""
+        config = build.config
+        fits = not any(self.why_stale(s, config) for s in self._analyses(config) if parents(s))
+        night = Build(
+            config.at(self.as_of)
+            if fits
+            else Config.model_validate(self.manifest.config | {"workdir": config.workdir})
+        )
+        cut_off = str(config.as_of or datetime.now(UTC))
+        studies = {
+            s: made_from(build.results[s], as_of=cut_off) for s in STUDIES if s in build.results
+        }
+        night.results = self.results | studies
+        if fits and night.recipe(_REPORT) != self.results[_REPORT].receipt.recipe:
+            del night.results[_REPORT]
+            night.ensure(_REPORT)
+            build.executed += night.executed
+        if night.results != self.results:
+            with build.folder.commit(config.storage) as commit:
+                carry_refit(self.snapshot, commit.snapshot)
+                write_snapshot(night, commit)
+
+    def studies_for(self, config: Config) -> dict[Stage, Result]:
+        """Those that a later night under this config may keep."""
+        assert config.as_of
+        return {
+            stage: result
+            for stage, result in self.results.items()
+            if stage in STUDIES
+            and datetime.fromisoformat(result.receipt.recipe.inputs["as_of"]) <= config.as_of
+            and not self.why_stale(stage, config)
+        }
+
+    def _analyses(self, config: Config) -> list[Stage]:
+        """The stages behind the report's usual parts, in that night or under this config."""
+        return [
+            stage
+            for stage in STAGES
+            if not stage.on_demand
+            and stage is not _REPORT
+            and (stage in self.results or stage.is_on(config))
+        ]
+
+    def _was_live(self) -> bool:
+        nights = parquet.read(NIGHTS, [self.snapshot / NIGHTS.filename], ["as_of", "mode"])
+        return {"as_of": self.as_of, "mode": "live"} in nights.to_pylist()
+
+
+def standing_watch_list(config: Config) -> dict[Stage, Result]:
+    """The snapshot's watch list, for a full run to keep until its day has closed."""
+    latest = WorkFolder(config.workdir).latest
+    manifest = read_manifest(latest)
+    if not manifest or _WATCH_LIST.name not in manifest.stages:
+        return {}
+    # Other runs with nothing to do can go without pandas.
+    import pandas as pd
+
+    from market.calendar import TradingCalendar
+
+    result = Result(latest, manifest.stages[_WATCH_LIST.name])
+    calendar, cut_off = TradingCalendar(config.exchange), config.as_of or datetime.now(UTC)
+    as_of = datetime.fromisoformat(result.receipt.recipe.settings["as_of"])
+    stands = (
+        as_of <= cut_off
+        and calendar.last_closed(cut_off) < calendar.next_open_day(pd.Series([as_of])).iloc[0]
+        and manifest.config["model"]["topics"] == config.model.topics
+        and is_published_in(_WATCH_LIST, result)
+    )
+    return {_WATCH_LIST: result} if stands else {}

@@ -1,0 +1,89 @@
+"""What `run`, `select-k`, `evaluate` and `status` do in a folder that a desk reads."""
+
+from datetime import datetime
+from types import SimpleNamespace
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+from flows import load_config, load_results
+from flows.pipeline.status import stage_statuses
+from tests.flows.desk import tokyo
+from tests.flows.nightly.conftest import FIRST_NIGHT
+
+NEXT_NIGHT = "2024-12-10 18:00"
+QUICK = "select_k.candidates=[2, 3]", "evaluation.folds=2"
+
+
+def stale(desk, *overrides, as_of=None):
+    statuses = stage_statuses(load_config(desk.config, overrides, as_of))
+    return {status.stage: status.reason for status in statuses if status.state == "stale"}
+
+
+def report(desk):
+    return (desk.work / "latest/report.html").read_bytes()
+
+
+@pytest.fixture
+def live_desk(desk, monkeypatch):
+    now = tokyo(NEXT_NIGHT).to_pydatetime()
+    clock = SimpleNamespace(now=lambda zone: datetime.astimezone(now, zone))
+    monkeypatch.setattr("flows.nightly.intake.datetime", clock)
+    desk.cut_files(NEXT_NIGHT)
+    assert desk.nightly(None).nights[-1].mode == "live"
+    return desk
+
+
+def test_status_tells_what_has_changed_since_the_night(desk):
+    desk.nightly(NEXT_NIGHT)
+    assert stale(desk) == {}
+    assert stale(desk, "model.seed=1")["fit"] == "setting model.seed changed"
+    assert "news" in stale(desk, as_of="2024-12-02")
+    desk.edit("news", lambda news: news.iloc[1:])
+    changed = stale(desk)
+    assert changed["news"] == "file news.parquet changed"
+    assert changed["tokens"] == "waits for news"
+    assert "prices" not in changed
+
+
+def test_a_run_with_nothing_new_leaves_the_night_and_renews_only_its_report(live_desk):
+    tables, page = live_desk.tables(), report(live_desk)
+    assert live_desk.run() == set()
+    assert live_desk.run("report.title=Renamed") == {"report"}
+    assert live_desk.tables() == tables
+    assert b"Renamed" in report(live_desk) != page
+    live_desk.nightly("2024-12-11 18:00")
+    assert live_desk.table("nights")["refit_as_of"].nunique() == 1
+
+
+def test_a_full_run_keeps_the_watch_list_until_its_day_closes(desk):
+    listed, signals = desk.table("watch_list"), desk.table("signals")
+    assert "fit" in desk.run(as_of="2024-12-10 12:00")
+    assert_frame_equal(desk.table("watch_list"), listed)
+    desk.run(as_of=NEXT_NIGHT, until="corpus")
+    assert "watch_list.parquet" not in desk.tables()
+    assert_frame_equal(desk.table("signals"), signals)
+
+
+def test_studies_join_the_snapshot_and_stay_until_a_refit(desk, after_first_night):
+    desk.run(*QUICK, as_of=FIRST_NIGHT, until="select_k")
+    desk.run(*QUICK, as_of=FIRST_NIGHT, also=["evaluation"])
+    added = ["evaluation.parquet", "predictions.parquet", "topic_numbers.parquet"]
+    assert desk.differences(after_first_night) == added
+    assert len(report(desk)) > len(report(after_first_night))
+
+    desk.nightly(NEXT_NIGHT, *QUICK)
+    assert set(added) <= set(desk.tables())
+    assert stale(desk, *QUICK) == {}
+    assert desk.table("nights")["refit_as_of"].nunique() == 1
+    desk.nightly("2024-12-10 18:01", *QUICK, refit=True)
+    assert not set(added) & set(desk.tables())
+
+
+def test_a_study_of_other_settings_or_later_news_reaches_no_night(desk, after_first_night):
+    desk.run(*QUICK, "corpus.min_words=2", until="select_k")
+    assert desk.differences(after_first_night) == ["topic_numbers.parquet"]
+    assert report(desk) == report(after_first_night)
+    assert load_results(desk.work).manifest.config["corpus"]["min_words"] != 2
+    desk.nightly(NEXT_NIGHT, *QUICK)
+    assert "topic_numbers.parquet" not in desk.tables()
