@@ -59,6 +59,7 @@ class Rules:
 
     exclusions: tuple[Exclusion, ...]
     boilerplate: tuple[str, ...]
+    body_boilerplate: tuple[str, ...]
     rewrite_marker: str
     cut_letterheads: bool
 
@@ -88,6 +89,7 @@ class Rules:
         return cls(
             exclusions=(*(rule for rule in builtin if rule.reason not in skip), *exclude),
             boilerplate=(*(data.boilerplate if builtin_boilerplate else ()), *boilerplate),
+            body_boilerplate=data.body_boilerplate if builtin_boilerplate else (),
             rewrite_marker=data.rewrite_marker,
             cut_letterheads=builtin_boilerplate,
         )
@@ -117,6 +119,7 @@ class Rules:
             bodies = pa.array([_after_title(*pair) for pair in pairs], bodies.type)
         for pattern in self.boilerplate:
             headlines = pc.replace_substring_regex(headlines, pattern, " ")
+        for pattern in (*self.boilerplate, *self.body_boilerplate):
             bodies = pc.replace_substring_regex(bodies, pattern, " ")
         return headlines, bodies
 

@@ -17,6 +17,7 @@ class Language:
     stop_words: frozenset[str]
     exclusions: tuple[dict[str, str], ...]
     boilerplate: tuple[str, ...]
+    body_boilerplate: tuple[str, ...]
     rewrite_marker: str
     legal_forms: tuple[str, ...]
     group_words: tuple[str, ...]
@@ -33,6 +34,7 @@ def load_language(code: str) -> Language:
         stop_words=frozenset(data["stop_words"].split()),
         exclusions=tuple(data["exclude"]),
         boilerplate=tuple(data["boilerplate"]),
+        body_boilerplate=tuple(data["body_boilerplate"]),
         rewrite_marker=data["rewrite_marker"],
         legal_forms=tuple(data["legal_forms"]),
         group_words=tuple(data["group_words"].split()),

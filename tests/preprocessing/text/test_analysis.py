@@ -90,6 +90,24 @@ def test_wire_labels_datelines_and_notes_go():
     assert (tokens["story"], tokens["version"]) == ("Lender cuts jobs", 2)
 
 
+@pytest.mark.parametrize(
+    ("language", "headline"),
+    [
+        ("ja", "代表者の異動に関するお知らせ"),
+        ("ja", "コードレス掃除機を発売"),
+        ("en", "NAFTA doubts delay investment"),
+        ("en", "ZORP NAMES A NEW HEAD OF ITS MID-ATLANTIC DIVISION"),
+    ],
+)
+def test_a_headline_is_no_letterhead_or_dateline(language, headline):
+    assert analyse(language, headline=headline)["story"] == headline
+
+
+def test_a_sentence_is_no_contact_line():
+    words = analyse("ja", body="電話会議を開く。\n電話 03-0000-0000 広報")["words"]
+    assert words == ["電話", "会議", "開く"]
+
+
 def test_keywords_come_first_so_that_a_word_limit_spares_them():
     tokens = analyse("ja", headline="増配", body="利益", keywords=["５Ｇ", "2024"])
     assert tokens["words"] == ["#G", "増配", "利益"]
