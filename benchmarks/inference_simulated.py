@@ -16,6 +16,9 @@ DRIFTS = (0.01, -0.01, *NO_DRIFT[2:])
 MARKETS = {
     "20 stocks, 700 days, dense news": MarketSimulation(LIFTS, NO_DRIFT, 0.15, 20, 700, 1.5),
     "300 stocks, 280 days, sparse news": MarketSimulation(LIFTS, NO_DRIFT, 0.3, 300, 280, 0.06),
+    "300 stocks, 280 days, seasonal news": MarketSimulation(
+        LIFTS, NO_DRIFT, 0.15, 300, 280, 0.15, 4
+    ),
     "5 stocks, 500 days": MarketSimulation(LIFTS, NO_DRIFT, 0.15, 5, 500, 1.0),
 }
 # Apart from the seeds of the tests, on which the method was developed.

@@ -44,6 +44,8 @@ class MarketSimulation:
     n_days: int = 500
     articles_a_day: float = 0.5
     """For each stock."""
+    bunching: float = 0.5
+    """How far a topic's articles come in seasons. At 4, most of them fall in a few weeks."""
 
     def draw(self, seed: int) -> SimulatedMarket:
         rng = np.random.default_rng(seed)
@@ -75,7 +77,7 @@ class MarketSimulation:
         waves = 0.4 * _lasting(rng, (self.n_days, 1), 0.9) + 0.4 * _lasting(rng, shape, 0.7)
         rate = np.exp(waves) * self.articles_a_day / np.exp(waves).mean()
         day, stock = np.divmod(np.arange(rate.size).repeat(rng.poisson(rate).ravel()), shape[1])
-        fashion = 0.5 * _lasting(rng, (self.n_days, n_topics), 0.9)
+        fashion = self.bunching * _lasting(rng, (self.n_days, n_topics), 0.9)
         topic = (fashion[day] + rng.gumbel(size=(len(day), n_topics))).argmax(axis=1)
 
         moved = (topic == n_topics - 1) & (rng.random(len(day)) < COMPANION_RATE)

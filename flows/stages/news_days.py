@@ -6,15 +6,27 @@ import pandas as pd
 from flows.graph.model import ARTICLE_TOPICS
 from flows.graph.text import ARTICLES, COVERAGE
 from flows.stages.interface import Inputs
+from market.arrays import Floats
 from market.news_days import NewsDays
 
 
 def read_news_days(inputs: Inputs) -> NewsDays:
     """The topic shares of each stock and day. Article topics are row for row with articles."""
-    shares = inputs.arrow(ARTICLE_TOPICS).drop_columns("article_id")
     coverage = inputs.read(COVERAGE)
     return NewsDays.of(
         inputs.read(ARTICLES, ["date", "tickers"]),
-        np.column_stack(shares.columns),
+        _read_shares(inputs),
         pd.DatetimeIndex(coverage.loc[coverage["covered"], "date"]),
     )
+
+
+def _read_shares(inputs: Inputs) -> Floats:
+    """Block by block into one array, so that the shares are never held twice."""
+    shares, first = np.empty((0, 0)), 0
+    for block in inputs.blocks(ARTICLE_TOPICS):
+        rows = block.drop(columns="article_id").to_numpy()
+        if not first:
+            shares = np.empty((inputs.rows(ARTICLE_TOPICS), rows.shape[1]))
+        shares[first : first + len(rows)] = rows
+        first += len(rows)
+    return shares

@@ -2,7 +2,7 @@
 
 A stock has too few days on any one topic to estimate this alone, so the pattern is shared by all
 stocks: the covariance of days t and s is ν²_j d_t d_s ρ(t − s), where d² is linear in the day's
-topic shares and averages 1 for each stock.
+topic shares and averages 1 for each stock. Part of the noise is common to all stocks.
 """
 
 import numpy as np
@@ -22,8 +22,7 @@ def cross_covariance(data: StockDays, residuals: Floats) -> Floats:
     """(J, K, K) the covariance of each stock's Σ x̃ε, in units of ν²_j."""
     spread = _spread(data, residuals)
     correlation = _autocorrelation(residuals / np.where(data.used, spread, 1.0))
-    window = np.r_[correlation[:0:-1], correlation]
-    around = spread * ndimage.convolve1d(spread, window, axis=0, mode="constant")
+    around = spread * smoothed(spread, correlation)
     at_lag = np.r_[correlation, 0.0]
 
     def of_stock(stock: int, day: Integers, x: Floats) -> Floats:
@@ -62,9 +61,31 @@ def _spread(data: StockDays, residuals: Floats) -> Floats:
     return np.asarray(np.sqrt(fitted / np.maximum(fitted.sum(axis=0) / count, QUIETEST_DAY)))
 
 
+def common_covariance(data: StockDays, noise: Floats) -> Floats:
+    """The mean covariance of two different stocks' (T, J) `noise`, at lags 0 and up."""
+    n_stocks = data.used.sum(axis=1)
+    pairs = max(n_stocks @ (n_stocks - 1), 1)
+    return _while_positive(_lag_sums(noise.sum(axis=1)) - _lag_sums(noise)) / pairs
+
+
+def smoothed(series: Floats, covariance: Floats) -> Floats:
+    """Columns of days, times the matrix whose entries are `covariance` at each pair's lag."""
+    window = np.r_[covariance[:0:-1], covariance]
+    return np.asarray(ndimage.convolve1d(series, window, axis=0, mode="constant"))
+
+
 def _autocorrelation(noise: Floats) -> Floats:
-    """ρ at lags 0 and up, cut where it first turns negative, which can only widen intervals."""
+    """ρ at lags 0 and up."""
+    sums = _while_positive(_lag_sums(noise))
+    return sums / sums[0] if sums[0] else np.ones(1)
+
+
+def _lag_sums(noise: Floats) -> Floats:
+    noise = np.ascontiguousarray(noise)
     lags = range(min(MAX_LAG, len(noise) - 1) + 1)
-    sums = np.array([np.vdot(noise[lag:], noise[: len(noise) - lag]) for lag in lags])
-    positive = sums[np.logical_and.accumulate(sums > 0)]
-    return positive / sums[0] if positive.size else np.ones(1)
+    return np.array([np.vdot(noise[lag:], noise[: len(noise) - lag]) for lag in lags])
+
+
+def _while_positive(covariance: Floats) -> Floats:
+    """Zero from where it first turns negative, which can only widen intervals."""
+    return np.where(np.logical_and.accumulate(covariance > 0), covariance, 0.0)

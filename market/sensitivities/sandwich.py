@@ -9,13 +9,14 @@ so their covariances follow from those of the scores.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
 
 import numpy as np
 
 from market.arrays import Additive, Floats
 from market.sensitivities.blocks import map_blocks
 from market.sensitivities.hierarchy import SlopeFit
+from market.sensitivities.noise import common_covariance, smoothed
 from market.sensitivities.stock_days import StockDays
 
 PERIOD_DAYS = 10
@@ -30,66 +31,86 @@ def error_variances(
     `noise` is the covariance of each stock's Σ x̃ε over ν², and `credit` the worth of its days.
     """
     between, bread, weight = fit.between, fit.pooled_covariance, credit / fit.noise
-    residuals = data.residuals(fit.pooled_mean) * weight
+    residuals = data.residuals(fit.pooled_mean) / np.sqrt(fit.noise)
     passing = np.empty_like(noise)
     variances = np.empty((len(noise), len(combinations)))
 
-    def own_noise(stocks: slice) -> _Meat:
+    def add_own_noise(stocks: slice) -> _Scores:
         information = data.gram[stocks] * weight[stocks, None, None]
-        passing[stocks] = t = np.linalg.inv(np.eye(len(between)) + information @ between)
-        passed_noise = t @ noise[stocks] @ t.mT * (credit * weight)[stocks, None, None]
+        passing[stocks] = np.linalg.inv(np.eye(len(between)) + information @ between)
+        passed = passing[stocks] @ information
+        # This turns Σ x̃ε / ν into T s.
+        scoring = passing[stocks] * (weight * np.sqrt(fit.noise))[stocks, None, None]
+        passed_noise = scoring @ noise[stocks] @ scoring.mT
         variances[stocks] = _diagonal(combinations @ between, passed_noise)
-        scores = _scores_by_period(data, residuals, stocks) @ t.mT
-        return _Meat.of(t @ information, passed_noise, between, scores)
+        seen = _scores_by_period(data, residuals, stocks) @ scoring.mT
+        by_stock, each = seen.sum(axis=1), seen.reshape(-1, len(between))
+        return _Scores(
+            information=passed.sum(axis=0),
+            from_noise=passed_noise.sum(axis=0),
+            from_slopes=(passed @ between @ passed.mT).sum(axis=0),
+            exposure=_exposure(data, scoring, stocks),
+            within_stocks=by_stock.T @ by_stock,
+            by_period=seen.sum(axis=0),
+            counted_twice=each.T @ each,
+        )
 
-    meat = _Meat.total(map_blocks(own_noise, *fit.mean.shape))
-    widening = np.sqrt(meat.pooled_variances(bread, np.eye(len(bread))) / np.diag(bread))
+    scores = _Scores.total(map_blocks(add_own_noise, *fit.mean.shape))
+    pooled = partial(scores.pooled_variances, bread, common_covariance(data, residuals))
+    widening = np.sqrt(pooled(np.eye(len(bread))) / np.diag(bread))
     around_pool = between + bread * np.outer(widening, widening)
 
     def add_pool(stocks: slice) -> None:
         variances[stocks] += _diagonal(combinations @ passing[stocks].mT, around_pool)
 
     map_blocks(add_pool, *fit.mean.shape)
-    return np.vstack([meat.pooled_variances(bread, combinations), variances])
+    return np.vstack([pooled(combinations), variances])
 
 
 @dataclass(frozen=True)
-class _Meat(Additive):
-    """Sums over stocks that give the covariance of Σ T_j s_j."""
+class _Scores(Additive):
+    """Sums over stocks that give the covariance of Σ T_j s_j, as modelled and as seen."""
 
     information: Floats
     """(K, K) Σ T G."""
-    modelled: Floats
-    """(K, K) the covariance if stocks are independent, by the noise model."""
+    from_noise: Floats
+    from_slopes: Floats
+    """(K, K) the two parts of the modelled covariance, if stocks are independent."""
+    exposure: Floats
+    """(T, K) what a shock of one standard deviation to all stocks adds, on each day."""
     within_stocks: Floats
-    """The same, as the residuals show it."""
+    """(K, K) the covariance that the residuals show, if stocks are independent."""
     by_period: Floats
-    """(B, K) the scores of each period."""
+    """(B, K) the residuals' scores in each period."""
     counted_twice: Floats
     """(K, K) what the squares of `by_period` share with `within_stocks`."""
 
-    @classmethod
-    def of(cls, passed: Floats, passed_noise: Floats, between: Floats, scores: Floats) -> Self:
-        """From each stock's T G, the covariance of the noise in its T s, and (J, B, K) scores."""
-        by_stock, each = scores.sum(axis=1), scores.reshape(-1, len(between))
-        return cls(
-            information=passed.sum(axis=0),
-            modelled=(passed_noise + passed @ between @ passed.mT).sum(axis=0),
-            within_stocks=by_stock.T @ by_stock,
-            by_period=scores.sum(axis=0),
-            counted_twice=each.T @ each,
-        )
+    def pooled_variances(self, bread: Floats, common: Floats, combinations: Floats) -> Floats:
+        """Within stocks and across them, each by the model or the residuals, whichever is larger.
 
-    def pooled_variances(self, bread: Floats, combinations: Floats) -> Floats:
-        """Clustered by stock and by period. Few stocks tell little, so that may only raise them."""
-        across_stocks = self.by_period.T @ self.by_period - self.counted_twice
-        modelled, within, across = (
-            _diagonal(combinations @ bread, meat)
-            for meat in (self.modelled, self.within_stocks, across_stocks)
+        Residuals alone tell too little where a topic has few stocks or falls in few periods, since
+        its slope then absorbs their shocks. The model learns of those from all the other days.
+        """
+        variance = partial(_diagonal, combinations @ bread)
+        within = np.maximum(
+            variance(self.from_noise + self.from_slopes), variance(self.within_stocks)
+        )
+        shared = self.exposure.T @ smoothed(self.exposure, common)
+        across = np.maximum(
+            variance(shared - common[0] * self.from_noise),
+            variance(self.by_period.T @ self.by_period - self.counted_twice),
         )
         # The part of V that is μ's prior. Without it a topic with no news has no error.
         left_open = _diagonal(combinations, bread - bread @ self.information @ bread)
-        return np.asarray(np.maximum(modelled, within) + np.maximum(across, 0) + left_open)
+        return np.asarray(within + np.maximum(across, 0) + left_open)
+
+
+def _exposure(data: StockDays, scoring: Floats, stocks: slice) -> Floats:
+    """(T, K) the sum over some stocks of their `scoring` times x̃."""
+    exposure = data.used[:, stocks] @ -np.matvec(scoring, data.x_mean[stocks])
+    for matrix, (_, day, x) in zip(scoring, data.each_stock(stocks), strict=True):
+        exposure[day] += x @ matrix.T
+    return np.asarray(exposure)
 
 
 def _scores_by_period(data: StockDays, residuals: Floats, stocks: slice) -> Floats:

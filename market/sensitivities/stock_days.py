@@ -1,8 +1,9 @@
 """The stock-day regression's data, and each stock's sums of products with its mean removed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -73,15 +74,19 @@ class StockDays:
     def cells_of(self, stocks: slice) -> slice:
         return slice(*self.stock.searchsorted([stocks.start, stocks.stop]))
 
+    def each_stock(self, stocks: slice) -> Iterator[tuple[int, Integers, Floats]]:
+        """A stock's number, its days with news, and their x."""
+        for stock in range(stocks.start, stocks.stop):
+            cells = self.cells_of(slice(stock, stock + 1))
+            yield stock, self.day[cells], self.shares[self.row[cells]]
+
     def for_each_stock(self, work: Callable[[int, Integers, Floats], Floats]) -> Floats:
-        """(J, K, K) what `work` makes of each stock's number, its days with news, and their x."""
+        """(J, K, K) what `work` makes of `each_stock`."""
         n_stocks, n_topics = self.x_mean.shape
         matrices = np.empty((n_stocks, n_topics, n_topics))
 
         def fill(stocks: slice) -> None:
-            for stock in range(stocks.start, stocks.stop):
-                cells = self.cells_of(slice(stock, stock + 1))
-                matrices[stock] = work(stock, self.day[cells], self.shares[self.row[cells]])
+            matrices[stocks] = list(starmap(work, self.each_stock(stocks)))
 
         map_blocks(fill, n_stocks, n_topics)
         return matrices

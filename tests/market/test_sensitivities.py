@@ -85,6 +85,28 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say():
     assert np.mean(pooled) >= 0.90
 
 
+def test_pooled_intervals_allow_for_common_shocks_in_a_topics_few_weeks():
+    lifts = (0.0,) * 12
+    seasonal = MarketSimulation(
+        lifts, lifts, n_stocks=150, n_days=200, articles_a_day=0.3, bunching=4
+    )
+    markets = map(seasonal.draw, range(12))
+    pooled = pd.concat(estimate(each.news, each.responses)[: len(lifts)] for each in markets)
+
+    assert 0.01 <= (pooled["p_value"] < 0.05).mean() <= 0.09
+
+
+def test_the_common_covariance_is_that_of_a_planted_factor(market):
+    rng = np.random.default_rng(0)
+    factor = np.convolve(rng.normal(size=5001), [0.3, 0.3], "valid")
+    panel = pd.DataFrame(factor[:, None] + rng.normal(size=(5000, 20)))
+    data = StockDays.of(market.news, panel.mask(rng.random(panel.shape) < 0.2))
+
+    found = noise.common_covariance(data, data.y)
+
+    np.testing.assert_allclose(found[:4], [0.18, 0.09, 0, 0], atol=0.015)
+
+
 @pytest.mark.parametrize("shared_spread", [0.0, 0.3])
 def test_the_prior_learns_how_much_a_stocks_slopes_share(shared_spread):
     rng = np.random.default_rng(0)
