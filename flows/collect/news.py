@@ -1,6 +1,6 @@
 """Feeds and Nikkei: pages in, articles and companies into the record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import tzinfo
 from operator import itemgetter
@@ -15,6 +15,7 @@ from flows.workfolder import parquet
 from flows.workfolder.record import Record
 from preprocessing.errors import UnexpectedReplyError
 from preprocessing.sources import nikkei, nikkei_pages
+from preprocessing.sources.addresses import HIDDEN_QUERY, FeedAddress, stored_address
 from preprocessing.sources.crawler import Crawler
 from preprocessing.sources.feeds import parse_feed
 from preprocessing.sources.items import Article, Page, PageKind
@@ -35,9 +36,12 @@ def collect_feed(
     revisions: Revisions,
     store: Store,
 ) -> None:
-    page = Page.of(PageKind.FEED, url, crawler.get(url), tickers)
+    address = FeedAddress(url)
+    with address.concealed():
+        page = Page.of(PageKind.FEED, stored_address(url), crawler.get(address.url()), tickers)
+    page = replace(page, content=address.hide(page.content))
     try:
-        rows = revisions.new_rows(parse_feed(page, zone), page.fetched_at)
+        rows = revisions.new_rows(parse_feed(page, zone, address), page.fetched_at)
     except UnexpectedReplyError:
         store.add(COLLECTED_PAGES, [vars(page)])
         raise
@@ -61,35 +65,43 @@ def collect_nikkei(settings: NikkeiSettings, store: Store, progress: Progress) -
     with Crawler(settings.manners(settings.interval)) as crawler:
         for page in nikkei.crawl(crawler, plan, history, progress):
             store.add(COLLECTED_PAGES, [vars(page)])
-            articles = _parse(page, nikkei_pages.JAPAN, store)
+            articles = _parse_nikkei(page, store)
             store.add(COLLECTED_NEWS, revisions.new_rows(articles, page.fetched_at))
 
 
-def parse_stored_pages(zone: tzinfo, store: Store, progress: Progress) -> None:
+def parse_stored_pages(urls: Iterable[str], zone: tzinfo, store: Store, progress: Progress) -> None:
     """Add the articles that today's parsers read differently, or that earlier ones could not."""
     version, result = itemgetter(*ARTICLE_VERSION), itemgetter(*_PARSE_RESULT)
     stored = _stored_news(store.record, _PARSE_RESULT)
     standing = {version(row): result(row) for row in stored}
     revisions = Revisions()
+    addresses = {stored_address(url): FeedAddress(url) for url in urls}
     parts = store.record.parts(COLLECTED_PAGES)
     for done, part in enumerate(parts, 1):
         for row in parquet.read(COLLECTED_PAGES, [part]).to_pylist():
             page = _page(row)
-            try:
-                rows = revisions.new_rows(_parse(page, zone, store), page.fetched_at)
-            except UnexpectedReplyError:
-                log.warning("%s, fetched %s, cannot be parsed.", page.url, page.fetched_at)
+            if HIDDEN_QUERY in page.url and page.url not in addresses:
+                log.warning("%s is no longer in the config, and is not parsed again.", page.url)
                 continue
+            try:
+                articles = (
+                    parse_feed(page, zone, addresses.get(page.url))
+                    if page.kind == PageKind.FEED
+                    else _parse_nikkei(page, store)
+                )
+            except UnexpectedReplyError:
+                shown = stored_address(page.url) if page.kind == PageKind.FEED else page.url
+                log.warning("%s, fetched %s, cannot be parsed.", shown, page.fetched_at)
+                continue
+            rows = revisions.new_rows(articles, page.fetched_at)
             store.add(
                 COLLECTED_NEWS, [row for row in rows if standing.get(version(row)) != result(row)]
             )
         progress("stored pages", done, len(parts))
 
 
-def _parse(page: Page, zone: tzinfo, store: Store) -> list[Article]:
+def _parse_nikkei(page: Page, store: Store) -> list[Article]:
     """A page's articles. Its companies, if it lists any, go straight to the store."""
-    if page.kind == PageKind.FEED:
-        return parse_feed(page, zone)
     if page.kind == PageKind.NIKKEI_ARTICLE:
         return [nikkei_pages.parse_article(page)]
     if page.kind == PageKind.NIKKEI_MEMBERS:

@@ -42,8 +42,9 @@ def collect(config: Config, record: Record, progress: Progress) -> dict[str, int
 
 def parse_again(config: Config, record: Record, progress: Progress) -> dict[str, int]:
     """Run today's parsers over the stored pages, with no network. The caller holds the lock."""
+    urls = config.feeds.tickers_by_url() if config.feeds else {}
     with Store(record) as store:
-        parse_stored_pages(exchange_timezone(config.exchange), store, progress)
+        parse_stored_pages(urls, exchange_timezone(config.exchange), store, progress)
     return dict(store.added)
 
 

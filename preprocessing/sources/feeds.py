@@ -11,6 +11,7 @@ import feedparser
 from bs4 import BeautifulSoup
 
 from preprocessing.errors import InputError, UnexpectedReplyError
+from preprocessing.sources.addresses import FeedAddress, stored_address
 from preprocessing.sources.items import Article, Page
 from preprocessing.sources.revisions import digest
 from preprocessing.tables.date_text import parse_datetime
@@ -22,29 +23,34 @@ Entry = dict[str, Any]
 _LINE_TAGS = ("p", "br", "div", "li", "tr", "td", "blockquote", *(f"h{n}" for n in range(1, 7)))
 
 
-def parse_feed(page: Page, zone: tzinfo) -> list[Article]:
-    """A feed's entries. Times that state no zone are in `zone`."""
+def parse_feed(page: Page, zone: tzinfo, address: FeedAddress | None = None) -> list[Article]:
+    """A feed's entries. Times that state no zone are in `zone`.
+
+    A page whose `address` is hidden needs it, since the ids of entries may depend on it.
+    """
+    address, shown = address or FeedAddress(page.url), stored_address(page.url)
     # Given anything but a stream, feedparser would open it as a path or fetch it as an address.
     feed = feedparser.parse(
-        io.BytesIO(page.content), response_headers={"content-type": page.content_type}
+        io.BytesIO(address.restore(page.content)),
+        response_headers={"content-type": page.content_type},
     )
     is_broken = isinstance(feed.get("bozo_exception"), SAXException) and not _ends_whole(page)
     if not feed.get("version") or is_broken:
-        raise UnexpectedReplyError(
-            f"{page.url} is not a whole RSS or Atom feed. Check the address."
-        )
+        raise UnexpectedReplyError(f"{shown} is not a whole RSS or Atom feed. Check the address.")
     # As a plain dict, an entry does not pass its published time off as its updated time.
     entries = [dict(entry.items()) for entry in feed.entries]
-    keys = [_key(entry, page.url) for entry in entries]
+    keys = [_key(entry, address.configured) for entry in entries]
     uses = Counter(keys)
     return [
         Article(
             article_id="feed-" + digest(key, entry.get("title", "") if uses[key] > 1 else ""),
             source=page.url,
-            published_at=_moment(entry.get("published"), page.url, zone),
-            updated_at=_moment(entry.get("updated"), page.url, zone),
-            headline=_plain(entry.get("title_detail")),
-            body=_plain((entry.get("content") or [entry.get("summary_detail")])[0]),
+            published_at=_moment(entry.get("published"), shown, zone),
+            updated_at=_moment(entry.get("updated"), shown, zone),
+            headline=address.hide_text(_plain(entry.get("title_detail"))),
+            body=address.hide_text(
+                _plain((entry.get("content") or [entry.get("summary_detail")])[0])
+            ),
             tickers=page.tickers,
             keywords=tuple(tag["term"] for tag in entry.get("tags", ()) if tag.get("term")),
         )

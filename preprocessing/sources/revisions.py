@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from preprocessing.sources.addresses import stored_address
 from preprocessing.sources.items import Article
 
 Row = dict[str, Any]
@@ -36,7 +37,7 @@ class Revisions:
         """The rows to store for those articles that are new or changed."""
         rows = []
         for article in articles:
-            earlier = self._latest.get((article.article_id, article.source))
+            earlier = self._latest.get((article.article_id, stored_address(article.source)))
             row = vars(article) | {"digest": _content_digest(article), "collected_at": collected_at}
             if earlier is None or earlier.digest != row["digest"]:
                 rows.append(row | _times(article, earlier, collected_at))
@@ -44,8 +45,9 @@ class Revisions:
         return rows
 
     def _remember(self, row: Row) -> None:
+        # Records hold some addresses whole.
         stored = _Stored(row["digest"], row["published_at"], row["collected_at"])
-        self._latest[row["article_id"], row["source"]] = stored
+        self._latest[row["article_id"], stored_address(row["source"])] = stored
 
 
 def digest(*parts: str) -> str:

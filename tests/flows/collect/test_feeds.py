@@ -1,3 +1,4 @@
+import traceback
 from datetime import UTC, datetime
 
 import pytest
@@ -6,7 +7,7 @@ from typer.testing import CliRunner
 from flows.cli.main import app
 from flows.errors import UserError
 from flows.graph.inputs import COLLECTED_NEWS, COLLECTED_PAGES, NEWS
-from preprocessing.errors import SourceDownError, SourceRefusedError
+from preprocessing.errors import SourceDownError, SourceError, SourceRefusedError
 from preprocessing.sources import feeds
 from tests.preprocessing.sources.invented import rss
 from tests.preprocessing.sources.server import Answer
@@ -84,6 +85,48 @@ def test_parsing_again_replaces_what_a_worse_parser_read(desk, site, monkeypatch
     assert desk.read(NEWS)["headline"].tolist() == ["増配"]
     assert len(desk.record.read(COLLECTED_PAGES)) == 1
     assert desk.collect() == {}
+
+
+KEY = "invented0key"
+KEYED = ["/all?token=" + KEY, "/all?token=${FEED_KEY}", "/${FEED_KEY}/all"]
+
+
+def keyed_feed(desk, site, monkeypatch, path, answer):
+    monkeypatch.setenv("FEED_KEY", KEY)
+    site.routes |= {f"/all?token={KEY}": answer, f"/{KEY}/all": answer, "/all": Answer(status=401)}
+    desk.configure(f'[feeds]\nurls = "{site.url}{path}"\ninterval = 0\nretries = 1\nbackoff = 0')
+
+
+@pytest.mark.parametrize("path", KEYED)
+def test_a_key_is_never_stored_even_if_the_feed_repeats_it(desk, site, monkeypatch, path):
+    link = f"https://a.example/1?token={KEY}"
+    items = ITEM | {"guid": link, "description": f"続きは {link}"}, ITEM | {"guid": "2"}
+    keyed_feed(desk, site, monkeypatch, path, rss(*items))
+    assert desk.collect() == {"collected_pages": 1, "collected_news": 2}
+    for table in (COLLECTED_PAGES, COLLECTED_NEWS):
+        assert KEY not in str(desk.record.read(table).to_dict())
+    assert desk.collect() == desk.parse_again() == {}
+    desk.configure("")
+    assert desk.parse_again() == {}
+
+
+@pytest.mark.parametrize("path", KEYED)
+@pytest.mark.parametrize(
+    "answer", [Answer(status=503), Answer(status=403), Answer(delay=0.3), "no feed"]
+)
+def test_a_key_is_in_no_error_and_no_log(desk, site, monkeypatch, caplog, path, answer):
+    caplog.set_level("DEBUG")
+    keyed_feed(desk, site, monkeypatch, path, answer)
+    with pytest.raises(SourceError, match="/all") as failure:
+        desk.collect("feeds.timeout=0.1" if getattr(answer, "delay", 0) else "feeds.timeout=9")
+    assert KEY not in "".join(traceback.format_exception(failure.value)) + caplog.text
+
+
+def test_a_missing_variable_is_named_and_nothing_is_asked(desk, site):
+    desk.configure(f'[feeds]\nurls = "{site.url}/all?token=${{NO_SUCH_KEY}}"')
+    with pytest.raises(SourceRefusedError, match="variable NO_SUCH_KEY"):
+        desk.collect()
+    assert not site.requests
 
 
 def test_the_command_says_what_it_stored(desk):
