@@ -7,7 +7,6 @@ import pandas as pd
 
 from benchmarks.fitted_sets import SETS, built
 from benchmarks.harness import publish
-from flows.forecasting import train
 from flows.forecasting.archive import Archive
 from flows.forecasting.walk_forward import BASELINE, CONTENDER, FoldTest, Method, Shares
 from flows.graph.inputs import COMPANIES
@@ -18,6 +17,7 @@ from flows.stages.interface import Inputs
 from market import TradingCalendar
 from market.forecast.scoring import compare
 from market.forecast.targets import NEXT_DAY
+from market.forecast.watch import train
 from market.progress import silent
 
 EARLY_FOLDS = 3

@@ -4,13 +4,13 @@ import tempfile
 
 from benchmarks.fitted_sets import SETS, built
 from benchmarks.harness import mlstm_cost, publish, shared_data, timed
-from flows.forecasting import train
 from flows.graph.market import RESPONSES
 from flows.graph.model import ARTICLE_TOPICS
 from flows.graph.text import ARTICLES, COVERAGE
 from flows.stages.interface import Inputs
 from flows.stages.matrices import read_counts
 from market import TradingCalendar
+from market.forecast.watch import train
 
 
 def command_figures(name: str) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """One fold of the walk-forward test: refit on the past, and forecast with every method."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,18 +7,15 @@ import pandas as pd
 from flows.config.model import ModelSettings
 from flows.forecasting.archive import FoldCorpus, Sample
 from flows.stages.model_inputs import Axes, estimator
-from flows.workers import spare_cores
 from market.calendar import TradingCalendar
 from market.forecast.features import Evidence
 from market.forecast.folds import Fold
 from market.forecast.model import ForecastModel
 from market.forecast.targets import RESPONSE, TARGETS, Target, covered_days
-from market.threads import one_blas_thread
+from market.threads import all_cores
 from mlstm_core.arrays import Floats
 
 CONTENDER, BASELINE = "mlstm", "no_text"
-MAX_REGRESSIONS_AT_ONCE = 4
-"""Each holds its own table of stock-days by words."""
 
 
 @dataclass(frozen=True)
@@ -99,14 +95,13 @@ class FoldTest:
 
     def predictions(self, methods: list[Method]) -> list[pd.DataFrame]:
         """A block for each target and method."""
-        threads = ThreadPoolExecutor(min(spare_cores() + 1, MAX_REGRESSIONS_AT_ONCE))
-        with one_blas_thread(), threads:
+        with all_cores() as threads:
             blocks = [
                 threads.submit(task.forecast, method)
                 for task in map(self._task, TARGETS)
                 for method in methods
             ]
-        return [block.result().assign(fold=self.fold.number) for block in blocks]
+            return [block.result().assign(fold=self.fold.number) for block in blocks]
 
     def known(self, target: Target) -> pd.DataFrame:
         """The responses whose value of `target` existed at the cut-off."""
