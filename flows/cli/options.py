@@ -8,7 +8,7 @@ import typer
 if TYPE_CHECKING:
     from flows.config.root import Config
 
-ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="The TOML config.")]
+ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="The config, or its folder.")]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Override a setting. Repeatable."),

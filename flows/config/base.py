@@ -2,6 +2,7 @@
 
 import difflib
 import glob
+import re
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
 
 from flows.errors import UserError
+
+_LITTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini)$|.*:zone\.identifier$", re.IGNORECASE)
+"""Hidden files, Excel's lock on an open workbook, and what Windows leaves in folders."""
 
 
 class Section(BaseModel):
@@ -82,9 +86,10 @@ def matching_files(patterns: Iterable[str], key: str) -> list[Path]:
             file
             for match in matches
             for file in (match.iterdir() if match.is_dir() else [match])
-            # Excel keeps a "~$" lock file beside each open workbook.
-            if file.is_file() and not file.name.startswith((".", "~$"))
+            if file.is_file() and not _LITTER.match(file.name)
         }
+        if matches and not found:
+            raise UserError(f"{key}: {matches[0]} holds no data file. Put your files there.")
         if not found:
             raise UserError(
                 f"{key}: no file matches {pattern}. Correct the path: in the config it starts at "

@@ -1,6 +1,8 @@
 """A config file and its `--set` overrides, read and validated before any work."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -15,17 +17,24 @@ from flows.config.moments import exchange_timezone, parse_moment
 from flows.config.root import Config
 from flows.errors import UserError
 
+CONFIG_NAME = "mlstm.toml"
 MAX_CONFIG_BYTES = 1_000_000
 CONFIG_ENCODINGS = ["utf_8", "utf_16", "cp932"]
+_QUOTED_OR_COMMENT = re.compile(r"\".*?\"|'.*?'|#.*")
+_TYPED_WIDE = re.compile("[\u3000“”‘’＂＇＝［］，、＃０-９]")
+"""What a Japanese input method or a word processor puts in place of TOML's own signs."""
 
 
 def load_config(
     path: str | Path, overrides: Iterable[str] = (), as_of: str | date | None = None
 ) -> Config:
-    """Read `path`, apply each `section.key=value` of `overrides`, and cut the data at `as_of`."""
-    path = Path(path)
+    """Read `path`, apply each `section.key=value` of `overrides`, and cut the data at `as_of`.
+
+    A folder stands for the config that `mlstm init` wrote in it.
+    """
+    path = Path(path, CONFIG_NAME) if Path(path).is_dir() else Path(path)
     settings = _read_toml(path)
-    for override in overrides:
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         _apply(override, settings)
     in_file = settings.pop("as_of", None)
     try:
@@ -50,10 +59,16 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(str(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(
-            f"{path} is not valid TOML: {error}. Text needs quotes, and a path with backslashes "
-            "single ones."
-        ) from None
+        cure = _toml_cure(str(text), str(error))
+        raise UserError(f"{path} is not valid TOML: {error}. {cure}") from None
+
+
+def _toml_cure(text: str, error: str) -> str:
+    place = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    if wide := _TYPED_WIDE.search(_QUOTED_OR_COMMENT.sub("", line)):
+        return f"That line has a {unicodedata.name(wide[0]).lower()}. Type it as plain ASCII."
+    return "Text needs quotes, and a path with backslashes single ones."
 
 
 def _apply(override: str, settings: dict[str, Any]) -> None:

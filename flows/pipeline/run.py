@@ -59,6 +59,8 @@ def _bring_up_to_date(build: Build, stages: list[Stage]) -> None:
         for stage in stages:
             build.ensure(stage)
     else:
+        for stage in stages:
+            stage.files(build.config)  # A wrong path ends the run before any work.
         run_flow("mlstm-run", stage_steps(build, stages), build.config.prefect)
 
 

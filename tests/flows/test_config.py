@@ -31,6 +31,10 @@ def config_file(tmp_path):
         ("model = 3", r"Write \[model\]"),
         ("language = 'fr'", "language: Input should be 'ja' or 'en', not 'fr'"),
         ("workdir = work", "not valid TOML.*line 1"),
+        ("[model]\ntopics =\u30003\nseed = 1", "line 2.*ideographic space"),
+        ("language = “ja”", "left double quotation mark"),
+        ("[model]\ntopics = ３", "fullwidth digit three"),
+        ("title = '決算、配当' more # ０", "Text needs quotes"),
     ],
 )
 def test_a_mistake_names_the_file_the_key_and_the_cure(config_file, text, message):
@@ -53,6 +57,20 @@ def test_paths_start_at_the_file_and_overrides_at_the_current_folder(
     config = load_config(path, ["workdir=out", 'news.files=["*.csv"]'])
     assert config.workdir == tmp_path / "out"
     assert matching_files(config.news.files, "news.files") == [tmp_path / "b.csv"]
+
+
+def test_a_folder_stands_for_its_config_and_one_override_for_a_list(config_file):
+    config = load_config(config_file("language = 'en'").parent, "model.topics=4")
+    assert (config.language, config.model.topics) == ("en", 4)
+
+
+def test_what_windows_and_excel_leave_in_a_folder_is_no_data(tmp_path):
+    for name in ("Thumbs.db", "desktop.ini", "~$a.xlsx", ".DS_Store", "a.csv:Zone.Identifier"):
+        (tmp_path / name).touch()
+    with pytest.raises(UserError, match="holds no data file"):
+        matching_files([str(tmp_path)], "prices.files")
+    (tmp_path / "a.csv").touch()
+    assert matching_files([str(tmp_path)], "prices.files") == [tmp_path / "a.csv"]
 
 
 def test_an_override_is_toml_or_else_text(config_file):
