@@ -1,5 +1,6 @@
 """What a fit on Dask moves and costs, on two worker processes of this machine."""
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -22,6 +23,8 @@ DOCUMENTS = (25_000, 100_000)
 TOPICS = 50
 WORKERS = 2
 ROUNDS = 3
+ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": "268435456", "MALLOC_MMAP_THRESHOLD_": "33554432"}
+"""As docs/dask.md starts the workers."""
 
 
 class Reading(NamedTuple):
@@ -69,6 +72,7 @@ def measure(n_documents: int, cluster: Executor) -> dict[str, object]:
 
 def main() -> None:
     prepare_environment()
+    os.environ.update(ALLOCATOR)
     from flows.remote.cluster import connected_cluster
 
     with (

@@ -37,11 +37,18 @@ class Link:
         return dict(sorted(threads.items()))
 
     def map(
-        self, function: Callable[..., Any], *columns: Sequence[Any], near: str | None = None
+        self,
+        function: Callable[..., Any],
+        *columns: Sequence[Any],
+        near: str | None = None,
+        name: Callable[..., Any] | None = None,
     ) -> list["Future[Any]"]:
-        """Start a task for each row of `columns`, on the worker `near` for as long as it lives."""
+        """Start a task for each row of `columns`, on the worker `near` for as long as it lives.
+
+        The dashboard calls the tasks after `name`, by default after the function itself.
+        """
         futures: list[Future[Any]] = self.client.map(
-            self._task(function), *columns, key=_name(function), pure=False, **_place(near)
+            self._task(function), *columns, key=_name(name or function), pure=False, **_place(near)
         )
         return futures
 

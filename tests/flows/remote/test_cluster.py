@@ -87,12 +87,14 @@ def test_a_fit_survives_a_killed_worker(cluster, observer, many_blocks, monkeypa
 
 def test_blocks_stay_on_the_workers_and_lineage_stays_short(cluster, observer, monkeypatch):
     monkeypatch.setattr(blocks, "STEPS_BETWEEN_CHECKPOINTS", 4)
+    monkeypatch.setattr(blocks, "MAX_BUNDLE", 2)
     tasks = []
     with connect(cluster) as executor:
-        held = executor.hold([1, 2, 3, 4])
+        held = executor.hold([1, 2, 3, 4, 5, 6, 7])
         for step in range(1, 25):
-            assert held.total(count_up, 1) == 10 * step
+            assert held.total(count_up, 1) == 28 * step
             tasks.append(len(cluster.scheduler.tasks))
+        assert list(held.run(count_up, 1)) == [25 * block for block in range(1, 8)]
         assert all(len(keys) >= 4 for keys in observer.has_what().values())
     assert max(tasks[12:]) < 1.5 * max(tasks[:8])
 
