@@ -137,7 +137,7 @@ def _closed_days(
 def _list(found: pd.DataFrame, among: pd.DataFrame, problem: str, detail: str) -> pd.DataFrame:
     """A row for each cell found, but one row for a day on which every stock has the problem."""
     everywhere = (found.sum(axis=1) > 1) & ~(among & ~found).any(axis=1)
-    single = to_table(found.mask(everywhere, False, axis=0), {})
+    single = to_table(found[~everywhere], {})
     shared = _market_wide(found.index[everywhere], problem, f"All stocks: {detail}")
     return pd.concat([single.assign(problem=problem, detail=detail), shared])
 
