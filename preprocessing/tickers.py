@@ -21,7 +21,9 @@ _CODE_IN_CELL = re.compile(
 _SLASH_AFTER_TOKYO_CODE = re.compile(rf"({_TOKYO}(?:0|\.T)?)/")
 _GROUPED_AS_NUMBER = re.compile(r"^([1-9])[,. ](\d{3})$")  # a spreadsheet's 7,203
 _TIGHT_PREFIX = re.compile(r":\s+")
-_NO_STOCK = frozenset({"-", "--", "N/A", "#N/A"})
+_NO_STOCK = frozenset({"-", "--", "N/A", "#N/A", "なし"})
+# As programs print an empty cell. In capitals, NAN is a stock.
+_EMPTY_CELLS = frozenset({"nan", "NaN", "None", "null", "NULL", "\\N"})
 
 _MARKED_IN_NAME = re.compile(
     rf"(?<![0-9A-Z])(?:({_TOKYO})[._\-](?:T|JP)|([A-Z]+(?:-[A-Z])?)[._]US)(?![0-9A-Z])"
@@ -52,6 +54,8 @@ def canonical_ticker(text: str) -> str:
 
 def split_tickers(cell: str) -> list[str]:
     """Return the canonical codes in a cell that may hold several, or none."""
+    if cell in _EMPTY_CELLS:
+        return []
     text = _SLASH_AFTER_TOKYO_CODE.sub(r"\1,", _TIGHT_PREFIX.sub(":", _fold(cell)))
     codes = _CODE_IN_CELL.findall(text)
     return [canonical_ticker(code) for code in codes if code not in _NO_STOCK]

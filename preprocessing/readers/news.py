@@ -22,10 +22,9 @@ from preprocessing.readers.places import Places, each_table
 from preprocessing.readers.versions import merge_versions
 from preprocessing.tables.dates import (
     Zone,
-    add_clock,
     localise,
     midnights,
-    read_required_times,
+    read_dates_and_clocks,
     read_times,
 )
 from preprocessing.tables.lists import read_lists, split_phrases
@@ -138,10 +137,7 @@ def _read_part(
 
 
 def _read_moments(table: Table, zone: Zone) -> pd.DataFrame:
-    written = read_required_times(table, "published_at")
-    if "time" in table:
-        written = add_clock(written, table, "time")
-    published = written.instants(zone)
+    published = read_dates_and_clocks(table, "published_at", "time").instants(zone)
     updated = read_times(table, "updated_at").instants(zone)
     published_by, updated_by = _surely_known(published), _surely_known(updated)
     return pd.DataFrame(

@@ -20,6 +20,7 @@ from preprocessing.tables.numbers import read_numbers
 from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, is_number
 
 _HEADERS_QUOTED = 20
+_TIME_HEADERS = ("date", "日付", "年月日")
 # Years and steps. Longer numbers, such as 20240105, are dates.
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,4}(?:\.\d+)?")
 _MONTH = r"^(\d{4}) ?(?:[-/]|年) ?(\d\d?) ?月?$"
@@ -31,7 +32,8 @@ class SeriesLayout:
 
     With `series`, `time` and `value` the table is long. With `series` alone, each row is a series
     and the other headers are times. Otherwise each column is a series, but for `time`, which is
-    the first unless named. If nothing is named, three columns whose times repeat are a long table.
+    the one headed date, or else the first, unless named. If nothing is named, three columns whose
+    times repeat are a long table.
     """
 
     series: str | None = None
@@ -84,7 +86,8 @@ def _likely_layout(table: Table, path: Path) -> SeriesLayout:
             series, time = sorted(kinds, key=kinds.__getitem__)
             return SeriesLayout(series, time, next(name for name in headers if name not in kinds))
     dated = [name for name in headers if _is_temporal(table.cells[name])]
-    return SeriesLayout(time=(dated or _stored_index(path) or headers)[0])
+    named = [name for name in headers if _folded(name) in _TIME_HEADERS]
+    return SeriesLayout(time=(dated or _stored_index(path) or named or headers)[0])
 
 
 def _stored_index(path: Path) -> list[str]:

@@ -33,16 +33,17 @@ _DATES = tuple(
     )
 )
 _UNORDERED_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d?)(?!\d)", re.ASCII)
+_DAY_NAME = "(?:mon|tue|wed|thu|fri|sat|sun)"
 _WEEKDAY = re.compile(
-    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |\((?:[月火水木金土日]|[a-z]{3})\)"
+    rf"^{_DAY_NAME}[a-z]*\.?,? |\((?:[月火水木金土日]|{_DAY_NAME})\)"
     r"|[月火水木金土日]曜日?|現在$"
 )
 _CLOCK = re.compile(
     r"(?P<half>午前|午後)? ?(?:(?P<hour>\d\d?)[:時](?:(?P<minute>\d\d?)分?)?"
     r"(?::?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)?|(?P<packed>\d{4}|\d{6}))"
     r" ?(?P<meridiem>[ap])?(?:\.?m\.?)?"
-    rf" ?(?P<zone>{'|'.join(_ZONE_HOURS)})?"
-    r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
+    rf" ?\(?(?P<zone>{'|'.join(_ZONE_HOURS)})?"
+    r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?: ?\([a-z]{3,4})?)?\)?",
     re.ASCII,
 )
 _SERIAL_DAY = re.compile(r"[2-6]\d{4}(?:\.\d+)?", re.ASCII)
@@ -120,7 +121,7 @@ def _from_count(text: str) -> datetime | None:
 def _from_parts(text: str, order: DateOrder | None) -> datetime:
     day, end = _leading_date(text, order)
     rest = text[end:].lstrip(" ,t_").removeprefix("at ")
-    if not rest:
+    if rest.strip("()") in ("", *_ZONE_HOURS):
         return day
     since_midnight, zone = parse_clock(rest)
     return (day + since_midnight).replace(tzinfo=zone)

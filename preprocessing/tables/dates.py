@@ -1,6 +1,8 @@
 """Columns of dates and times."""
 
-from dataclasses import dataclass, replace
+import re
+import unicodedata
+from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache, partial
 from typing import get_args
@@ -29,6 +31,15 @@ _MICROSECOND = timedelta(microseconds=1)
 _DAY_ZERO = datetime(1970, 1, 1)
 _EARLIEST, _TOO_LATE = np.datetime64(str(FIRST_YEAR)), np.datetime64(str(LAST_YEAR + 1))
 
+_HEADER_ZONES = {
+    **dict.fromkeys(["utc", "gmt"], "UTC"),
+    **dict.fromkeys(["jst", "日本時間"], "Asia/Tokyo"),
+    **dict.fromkeys(["et", "est", "edt"], "America/New_York"),
+}
+_ZONE_IN_HEADER = re.compile(rf"(?<![a-z])({'|'.join(_HEADER_ZONES)})[)\]】]?$")
+# So many days with nothing but midnights cannot be chance.
+_DAYS_THAT_PROVE_DATES = 5
+
 
 @dataclass(frozen=True)
 class WrittenTimes:
@@ -39,6 +50,9 @@ class WrittenTimes:
 
     def instants(self, zone: Zone) -> pd.DatetimeIndex:
         """The times in `zone`, which is also the zone of those that state none."""
+        # Databases export dates as midnights in UTC, which must not pass for 09:00 in Tokyo.
+        if _are_dates(self.wall, _DAYS_THAT_PROVE_DATES):
+            return localise(self.wall, zone)
         stated = pd.DatetimeIndex(self.wall - self.offset).tz_localize("UTC").tz_convert(zone)
         return stated.where(~np.isnat(self.offset), localise(self.wall, zone))
 
@@ -68,7 +82,7 @@ def read_times(table: Table, column: str) -> WrittenTimes:
     times = _from_typed(cells) if is_typed else _from_text(table, column)
     implausible = (times.wall < _EARLIEST) | (times.wall >= _TOO_LATE)
     table.require(~implausible, column, f"is outside {FIRST_YEAR} to {LAST_YEAR}. Correct it")
-    return times
+    return _in_header_zone(times, table, column)
 
 
 def read_required_times(table: Table, column: str) -> WrittenTimes:
@@ -77,14 +91,34 @@ def read_required_times(table: Table, column: str) -> WrittenTimes:
     return times
 
 
-def add_clock(times: WrittenTimes, table: Table, column: str) -> WrittenTimes:
-    """Give bare dates the time of day that a column of its own holds."""
+def read_dates_and_clocks(table: Table, column: str, clock: str) -> WrittenTimes:
+    """Required times, where a bare date takes the time of day from `clock`, if the table has it."""
+    times = read_required_times(table, column)
+    if clock not in table:
+        return times
     bare = times.wall == midnights(times.wall)
-    clocks = _from_microseconds(*table.where(bare).parse_distinct(column, _clock_microseconds))
+    clocks = _from_microseconds(*table.where(bare).parse_distinct(clock, _clock_microseconds))
     wall, offset = times.wall.copy(), times.offset.copy()
     wall[bare] += clocks.wall - np.datetime64(_DAY_ZERO, "us")
     offset[bare] = np.where(np.isnat(clocks.offset), offset[bare], clocks.offset)
-    return replace(times, wall=wall, offset=offset)
+    return _in_header_zone(WrittenTimes(wall, offset), table, clock, column)
+
+
+def _are_dates(wall: Times, fewest: int = 0) -> bool:
+    given = wall[~np.isnat(wall)]
+    return bool((given == midnights(given)).all()) and len(np.unique(given)) >= fewest
+
+
+def _in_header_zone(times: WrittenTimes, table: Table, *columns: str) -> WrittenTimes:
+    """Times that state no zone take the one that ends a header, as in `Published (UTC)`."""
+    headers = (unicodedata.normalize("NFKC", table.headers.get(name, "")) for name in columns)
+    stated = next(filter(None, (_ZONE_IN_HEADER.search(h.strip().lower()) for h in headers)), None)
+    if stated is None or _are_dates(times.wall):
+        return times
+    utc = localise(times.wall, _HEADER_ZONES[stated[1]]).tz_convert(None).to_numpy()
+    return WrittenTimes(
+        times.wall, np.where(np.isnat(times.offset), times.wall - utc, times.offset)
+    )
 
 
 def _from_typed(cells: pa.Array) -> WrittenTimes:

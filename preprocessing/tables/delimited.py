@@ -52,7 +52,8 @@ def _read_head(text: str, columns: tuple[Column, ...]) -> tuple[str, Header, int
         heads.append((separator, header, ends[header.n_rows]))
         if columns and not missing_columns(header, columns):
             return heads[-1]
-    return max(heads, key=lambda head: count_known(head[1].cells, columns))
+    # Decimal commas split the data into as many cells as the right separator splits the header.
+    return max(heads, key=lambda head: (count_known(head[1].cells, columns), -head[1].n_rows))
 
 
 def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from preprocessing.errors import InputError
 from preprocessing.tables.delimited import read_delimited
-from preprocessing.tables.header import Column, header_unit, locate, with_user_headers
+from preprocessing.tables.header import Column, locate, with_user_headers
 from preprocessing.tables.records import read_json, read_parquet
 from preprocessing.tables.sheet import Sheet
 from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, flags, is_text
@@ -64,18 +64,17 @@ def _name_columns(
             raise InputError(f"{source} is empty. It needs a header row and rows below it.")
         cells = {name: sheet.columns[at] for name, at in positions.items()}
         headers = {name: header.cells[at] for name, at in positions.items()}
-        units = {name: header_unit(text) for name, text in headers.items()}
-        table = Table(source, cells, sheet.rows, style, names, units, sheet.separator)
-        table = _without_footer(_without_filler(table, headers), sheet)
+        table = Table(source, cells, sheet.rows, style, names, headers, sheet.separator)
+        table = _without_footer(_without_filler(table), sheet)
         yield table.with_constant("ticker", stock) if stock else table
 
 
-def _without_filler(table: Table, headers: dict[str, str]) -> Table:
+def _without_filler(table: Table) -> Table:
     """Leave out empty rows, and the header where joined files repeat it."""
     filler = np.ones(len(table), dtype=bool)
     for name, cells in table.cells.items():
         if is_text(cells):
-            words = pa.array(["", headers[name].strip()], pa.large_string())
+            words = pa.array(["", table.headers[name].strip()], pa.large_string())
             filler &= flags(pc.is_in(table.text(name), words))
         else:
             filler &= flags(cells.is_null())

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from preprocessing.errors import InputError
 from preprocessing.limits import MAX_COLUMNS
-from preprocessing.tables.numbers import unit_multiplier
 
 Row = Sequence[str]
 
@@ -54,8 +53,9 @@ def _spellings(header: str) -> tuple[str, str, str]:
     return whole, _PUNCTUATION.sub("", folded[: note.start()]), note[1]
 
 
-def header_unit(header: str) -> float:
-    return unit_multiplier(_spellings(header)[2])
+def header_note(header: str) -> str:
+    """What stands in brackets at its end, in lower case and half width."""
+    return _spellings(header)[2]
 
 
 def with_user_headers(
@@ -127,7 +127,8 @@ def find_header(head: Sequence[Row], columns: tuple[Column, ...]) -> Header:
             cells = [filled.get(place, cell) for place, cell in enumerate(cells)]
         elif all(_UNIT_CELL.fullmatch(_fold(cell)) for cell in filled.values()):
             for place in filled.keys() & range(len(cells)):
-                cells[place] += f"({_fold(filled[place]).strip('()[]【】')})"
+                unit = _fold(filled[place]).strip("()[]【】")
+                cells[place] += "" if unit == "-" else f"({unit})"
         else:
             break
         end += 1

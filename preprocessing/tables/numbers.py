@@ -11,14 +11,24 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from preprocessing.errors import InputError
+from preprocessing.tables.header import header_note
 from preprocessing.tables.table import DecimalMark, Table, flags, is_number, try_cast
 
 Floats = NDArray[np.float64]
 
 _EXPONENTS = {"k": 3, "m": 6, "b": 9, "t": 12, "千": 3, "万": 4, "百万": 6, "億": 8, "兆": 12}
-_WORD_EXPONENTS = {"thousand": 3, "000": 3, "million": 6, "mn": 6, "billion": 9, "bn": 9}
-_STATED_UNIT = re.compile(
-    r"(百万|[千万億兆])[円株]|\b(thousand|000|million|mn|billion|bn)s?\b", re.IGNORECASE
+_UNIT_EXPONENTS = _EXPONENTS | {
+    **{"十": 1, "百": 2, "thousand": 3, "million": 6, "mil": 6, "mln": 6, "mn": 6},
+    **{"billion": 9, "bn": 9},
+}
+_UNIT_PART = re.compile(r"0|[十百千万億兆]|[a-z]+")
+_STATED_UNITS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"(?<![\d,])((?:1[0,]*)?[十百千万億兆]+|1[0,]+(?=[円株]))(?:[円株]|$)",
+        r"\b(thousand|000(?:,000)*|million|mil|mln|mn|billion|bn)s?\b",
+        r"(?:jpy|usd|yen|[$¥]) ?([kmb])\b",
+    )
 )
 _MISSING = frozenset(
     {"", "-", "--", "---", "—", "―", "ー", ".", "na", "n/a", "nan", "null", "none"}
@@ -41,8 +51,10 @@ _PLAINLY_GROUPED = r"^(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$"
 
 def unit_multiplier(note: str) -> float:
     """The multiplier that a header's note states, such as a million for 百万円."""
-    unit = _STATED_UNIT.search(note)
-    return 10.0 ** (_EXPONENTS | _WORD_EXPONENTS)[(unit[1] or unit[2]).lower()] if unit else 1.0
+    unit = next((found[1] for pattern in _STATED_UNITS if (found := pattern.search(note))), "")
+    return 10.0 ** sum(
+        1 if part == "0" else _UNIT_EXPONENTS[part] for part in _UNIT_PART.findall(unit)
+    )
 
 
 def parse_number(text: str, decimal: DecimalMark = ".") -> float:
@@ -75,7 +87,7 @@ def read_numbers(table: Table, columns: Sequence[str]) -> dict[str, Floats]:
     for name in columns:
         values = found[name] if name in found else np.full(len(table), np.nan)
         table.require(~np.isinf(values), name, "is infinite. Correct it, or leave the cell empty")
-        numbers[name] = values * table.units.get(name, 1.0)
+        numbers[name] = values * unit_multiplier(header_note(table.headers.get(name, "")))
     return numbers
 
 

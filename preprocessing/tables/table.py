@@ -47,8 +47,8 @@ class Table:
     style: FileStyle = USUAL_STYLE
     names: tuple[str, str, str] = ("", "", "")
     """The name of its file without the ending, that of its sheet, and its title."""
-    units: Mapping[str, float] = field(default_factory=dict)
-    """Multipliers that headers state, such as 1000 for 出来高(千株)."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """As written, since they may state a unit or a time zone."""
     separator: str | None = None
 
     def __len__(self) -> int:

@@ -32,7 +32,7 @@ def _pointer(_: Any, address: Any) -> Any:
 
 @numba.njit(inline="always")
 def _node_at(address: int) -> Any:
-    return numba.carray(_pointer(address), 1, _NODE)[0]
+    return numba.carray(_pointer(address), 1, _NODE)[0]  # type: ignore[attr-defined, call-arg]
 
 
 @numba.njit(nogil=True)

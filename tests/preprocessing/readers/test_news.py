@@ -117,3 +117,42 @@ def test_blocks_come_in_order_with_their_own_bodies(tmp_path, monkeypatch):
         blocks = list(news.blocks())
     assert len(blocks) > 3
     assert pd.concat(blocks)["body"].tolist() == ["語" * (n % 7) for n in range(1, 41)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("date", "2024-07-05 07:30 (UTC)"),
+        ("date", "2024-07-05 03:30 (EDT)"),
+        ("date", "2024-07-05 09:30 (GMT+2)"),
+        ("date", "2024/7/5(Fri) 16:30 +0900 (JST)"),
+        ("Published (UTC)", "2024-07-05 07:30"),
+        ("Published (UTC)", "2024-07-05 16:30+09:00"),
+        ("Date (ET)", "2024-07-05 03:30"),
+        ("日時（日本時間）", "2024-07-05 16:30"),
+        ("date,time (GMT)", "2024-07-05,07:30"),
+        ("date (UTC),time", "2024-07-05,07:30"),
+    ],
+)
+def test_a_zone_in_brackets_or_in_the_header_counts(tmp_path, header, cells):
+    news = read(tmp_path, f"{header},title\n{cells},a")
+    assert news["known_at"].item() == at("2024-07-05 16:30")
+
+
+@pytest.mark.parametrize(("header", "clock"), [("date", "T00:00:00Z"), ("date (UTC)", "")])
+def test_dates_stay_dates_in_any_zone(tmp_path, header, clock):
+    rows = "".join(f"2024-07-0{day}{clock},a\n" for day in range(1, 6))
+    news = read(tmp_path, f"{header},title\n{rows}")
+    assert not news["has_time"].any()
+    assert news["known_at"][0] == at("2024-07-01 23:59:59.999999")
+
+
+def test_nine_in_tokyo_among_other_times_is_a_time(tmp_path):
+    rows = "".join(f"2024-07-0{day}T00:00:00Z,a\n" for day in range(1, 6))
+    news = read(tmp_path, f"date,title\n{rows}2024-07-06T01:00:00Z,b")
+    assert news["known_at"][0] == at("2024-07-01 09:00")
+
+
+@pytest.mark.parametrize("cell", ["nan", "NaN", "None", "NULL", "なし"])
+def test_a_printed_gap_is_no_ticker(tmp_path, cell):
+    assert read(tmp_path, f"date,title,code\n2024-07-05,a,{cell}")["tickers"].item() == []

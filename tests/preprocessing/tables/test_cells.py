@@ -170,3 +170,20 @@ def test_the_decimal_mark_is_proven_or_asked_for():
 def test_many_bad_rows_are_counted():
     with pytest.raises(InputError, match=r"row 2: x 'x'.*Also row 3, 4, 5, 6, 7 and 4 more"):
         numbers(*["x"] * 10)
+
+
+@pytest.mark.parametrize(
+    ("power", "notes"),
+    [
+        (0, ["円", "1株", "2024", "B", "m", "TOPIX 100", "1000年", "百貨店"]),
+        (2, ["百株", "100株"]),
+        (3, ["千", "千株", "1,000株", "000s", "'000", "in thousands", "USD k"]),
+        (6, ["百万", "単位:百万円", "100万円", "000,000", "mil", "JPY m"]),
+        (7, ["千万円"]),
+        (9, ["十億円", "10億円", "１０億円", "bn"]),
+    ],
+)
+def test_a_unit_in_the_header(power, notes):
+    for note in notes:
+        table = Table("f.csv", {"x": pa.array([2.0])}, np.ones(1), headers={"x": f"x ({note})"})
+        assert read_numbers(table, ["x"])["x"] == 2 * 10**power, note
