@@ -13,7 +13,6 @@ from flows.errors import UserError
 from flows.graph.catalog import PRODUCERS
 from flows.graph.declaration import Table
 from flows.graph.nightly import POINT_IN_TIME
-from flows.graph.text import ARTICLES
 from flows.report.finding import (
     describe_run,
     finding,
@@ -83,13 +82,22 @@ class Results:
     def tables(self) -> dict[str, Table]:
         return {each.name: each for each in self.inputs.paths if isinstance(each, Table)}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self.tables
+
     def __getitem__(self, name: str) -> pd.DataFrame:
+        return self.inputs.read(self.table(name))
+
+    def table(self, name: str) -> Table:
+        """The declaration of a table that can be read."""
+        if not self.folder.exists():
+            raise UserError(f"Later runs have replaced {self.folder}. Call `load_results` again.")
         if name not in self.tables:
             raise UserError(
                 f"{self.folder} has no table '{name}'; a full `mlstm run` writes all that the "
                 f"config asks for. It has: {', '.join(self.tables)}."
             )
-        return self.inputs.read(self.tables[name])
+        return self.tables[name]
 
     @property
     def language(self) -> Language:
@@ -97,7 +105,7 @@ class Results:
 
     @cached_property
     def topics(self) -> pd.DataFrame:
-        """Each topic's name, pooled sensitivity and verdict, the largest sensitivity first."""
+        """Each topic's name, pooled sensitivity and verdict. Those that lift trading come first."""
         named = named_topics(self["topics"], self.settings.topic_names)
         return pooled_results(named, self["sensitivities"], self["verdicts"])
 
@@ -114,10 +122,8 @@ class Results:
 
     def summary(self) -> Summary:
         say = phrases(self.language)
-        # By lower bound, since a rare topic's estimate can be large by chance.
-        surest = self.topics.sort_values("lower", ascending=False)
-        largest = surest[["topic", "name", *ESTIMATE, "verdict"]].head(SUMMARY_ROWS)
-        dates = self.inputs.read(ARTICLES, ["date"])["date"]
+        largest = self.topics[["topic", "name", *ESTIMATE, "verdict"]].head(SUMMARY_ROWS)
+        dates = self.inputs.read(self.table("articles"), ["date"])["date"]
         return self._summary(
             describe_run(dates, len(self.stocks), len(self.topics), self.language),
             finding(self.topics, self.language),
@@ -173,8 +179,12 @@ class Results:
 
 def load_results(workdir: str | Path) -> Results:
     """The latest run of a work folder. A copy of its `latest/` will do as well."""
-    for folder in (Path(workdir) / "latest", Path(workdir)):
+    given = Path(workdir).expanduser()
+    for folder in (given / "latest", given):
         # Resolved now, so that a later run cannot swap some of the tables.
         if manifest := read_manifest(snapshot := folder.resolve()):
             return Results(snapshot, manifest, ReportSettings(**manifest.config["report"]))
-    raise UserError(f"{workdir} holds no results. Name the workdir of a finished `mlstm run`.")
+    raise UserError(
+        f"{workdir} holds no results. Name the `workdir` of a finished `mlstm run`: by default, "
+        "the folder work beside the config."
+    )

@@ -53,7 +53,8 @@ def topics(
     top_words = defaultdict(list)
     for row in sorted(published_rows(latest, TOPIC_WORDS), key=lambda row: row["rank"]):
         top_words[row["topic"]].append(row["word"])
-    labels, effects = topic_labels(settings), pooled_effects(latest)
+    labels = topic_labels(settings)
+    effects = {row["topic"]: row["effect"] for row in pooled_effects(latest)}
     shares = {row["topic"]: f"{row['share']:.1%}" for row in published_rows(latest, TOPICS)}
     print_table(
         ["Topic", "Label", "Share", "Effect on trading (95%)", "Most probable words"],

@@ -25,7 +25,7 @@ def print_summary(config: Config) -> None:
         _print_articles(latest)
     problems = latest / PRICE_PROBLEMS.filename
     if problems.exists() and (count := parquet.count_rows(problems)):
-        say(f"Price problems kept out of the analysis: {count:,}, listed in {problems.name}")
+        say(f"Problems found in the prices: {count:,}, listed in {problems.name}")
     if (latest / TOPICS.filename).exists():
         _print_top_topics(latest, topic_labels(config))
     print_places(config)
@@ -52,16 +52,17 @@ def published_rows(latest: Path, table: Table) -> list[dict[str, Any]]:
     return rows
 
 
-def pooled_effects(latest: Path) -> dict[int, str]:
-    """Each topic's pooled effect with its interval, by lower bound so that noise cannot lead."""
+def pooled_effects(latest: Path) -> list[dict[str, Any]]:
+    """Each topic's pooled sensitivity, the largest first, and its interval in words as `effect`."""
     if not (latest / SENSITIVITIES.filename).exists():
-        return {}
-    table = parquet.read(SENSITIVITIES, [latest / SENSITIVITIES.filename])
-    pooled = table.filter(table["ticker"].is_null()).sort_by([("lower", "descending")])
-    return {
-        row["topic"]: "{estimate:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row)
+        return []
+    columns = ["ticker", "topic", "estimate", "lower", "upper", "finding"]
+    table = parquet.read(SENSITIVITIES, [latest / SENSITIVITIES.filename], columns)
+    pooled = table.filter(table["ticker"].is_null()).sort_by([("estimate", "descending")])
+    return [
+        row | {"effect": "{estimate:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row)}
         for row in pooled.to_pylist()
-    }
+    ]
 
 
 def _print_articles(latest: Path) -> None:
@@ -75,11 +76,14 @@ def _print_articles(latest: Path) -> None:
 
 def _print_top_topics(latest: Path, labels: Mapping[int, str]) -> None:
     say()
-    if effects := pooled_effects(latest):
+    effects = pooled_effects(latest)
+    if movers := [row for row in effects if row["finding"] and row["estimate"] > 0]:
         say("Topics that move trading most, in standard deviations for one more article:")
-        rows = [(topic, labels[topic], effect) for topic, effect in effects.items()]
+        rows = [(row["topic"], labels[row["topic"]], row["effect"]) for row in movers]
         print_table(["Topic", "Label", "Effect (95% interval)"], rows[:TOP_TOPICS])
     else:
+        if effects:
+            say("No topic lifts trading by more than chance would.")
         say("Largest topics:")
         topics = sorted(published_rows(latest, TOPICS), key=lambda row: -row["share"])
         rows = [(row["topic"], labels[row["topic"]], f"{row['share']:.1%}") for row in topics]

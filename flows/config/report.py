@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt
 
 from flows.config.base import Section
+from flows.config.text import Ticker
 
 
 class ReportSettings(Section):
@@ -15,7 +16,7 @@ class ReportSettings(Section):
     topic_names: dict[NonNegativeInt, str] = Field(
         {}, description='Names to show in place of automatic labels, such as `{ 3 = "Earnings" }`.'
     )
-    stocks: tuple[str, ...] = Field(
+    stocks: tuple[Ticker, ...] = Field(
         (),
         description="Tickers to list first and to export. They keep full detail in a large report.",
     )

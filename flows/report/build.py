@@ -37,7 +37,7 @@ def build_report(inputs: Inputs, config: Config) -> str:
         "phrases": say,
         "finding": finding(pooled, language),
         "warnings": trust.warnings(inputs),
-        "false_discovery_rate": config.sensitivities.false_discovery_rate,
+        "false_discovery_rate": f"{100 * config.sensitivities.false_discovery_rate:g}%",
         "min_events": config.projections.min_events,
         "pooled": pooled,
         "topics": topic_details(inputs, sensitivities, index.shares),

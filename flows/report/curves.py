@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from flows.graph.inference import IMPULSE_RESPONSES
 from flows.report.encoding import pack
+from flows.report.selection import pooled_and_own
 from flows.stages.interface import Inputs
 
 KINDS = ("total", "excess")
@@ -20,14 +21,9 @@ POOLED = ""
 
 def read_curves(inputs: Inputs, tickers: Sequence[str]) -> pd.DataFrame:
     """The pooled rows, whose ticker becomes `POOLED`, and those of the given stocks."""
-    wanted, kinds = pa.array([*tickers, None], pa.string()), pa.array(KINDS)
     columns = ["ticker", "topic", "kind", "horizon", "n_events", *LINES]
-    blocks = [
-        block.filter(pc.and_(pc.is_in(block["ticker"], wanted), pc.is_in(block["kind"], kinds)))
-        for block in inputs.arrow_blocks(IMPULSE_RESPONSES, columns)
-    ]
-    rows = pa.concat_tables(blocks).to_pandas() if blocks else pd.DataFrame(columns=columns)
-    return rows.fillna({"ticker": POOLED})
+    rows = pooled_and_own(inputs, IMPULSE_RESPONSES, tickers, columns)
+    return rows.filter(pc.field("kind").isin(KINDS)).to_pandas().fillna({"ticker": POOLED})
 
 
 def curve_data(inputs: Inputs, tickers: pd.Series) -> dict[str, Any]:

@@ -11,13 +11,18 @@ LARGEST = 10
 def pooled_results(
     topics: pd.DataFrame, sensitivities: pd.DataFrame, verdicts: pd.DataFrame
 ) -> pd.DataFrame:
-    """Each topic with its pooled sensitivity and its verdict, the largest sensitivity first."""
+    """Each topic with its pooled sensitivity and its verdict.
+
+    Those that surely lift trading come first, since a rare topic's estimate can be large by chance.
+    Within each part the largest sensitivity leads.
+    """
     pooled = sensitivities[sensitivities["ticker"].isna()].drop(columns="ticker")
     verdict = verdicts[["topic", "verdict", "q_value", "horizon", "estimate", "n_events"]].rename(
         columns={"q_value": "verdict_q_value", "estimate": "excess_drift"}
     )
     results = topics.merge(pooled, on="topic").merge(verdict, on="topic")
-    return results.sort_values("estimate", ascending=False, ignore_index=True)
+    results["lifts_trading"] = results["finding"] & (results["estimate"] > 0)
+    return results.sort_values(["lifts_trading", "estimate"], ascending=False, ignore_index=True)
 
 
 def largest_sensitivities(sensitivities: pd.DataFrame, ticker: str) -> pd.DataFrame:
@@ -40,7 +45,7 @@ def finding(pooled: pd.DataFrame, language: Language) -> str:
         names = [say["quoted"].format(name=name) for name in rows["name"][:NAMED]]
         return say["list_separator"].join(names)
 
-    movers = pooled[pooled["finding"] & (pooled["estimate"] > 0)]
+    movers = pooled[pooled["lifts_trading"]]
     sentences = [say["found_movers" if len(movers) else "found_none"].format(topics=listed(movers))]
     for verdict in ("continue", "reverse"):
         if len(rows := pooled[pooled["verdict"] == verdict]):

@@ -6,7 +6,6 @@ import pandas as pd
 
 from flows.errors import UserError
 from flows.progress import log
-from preprocessing.tickers import canonical_ticker
 
 
 def named_topics(topics: pd.DataFrame, names: Mapping[int, str]) -> pd.DataFrame:
@@ -21,11 +20,12 @@ def named_topics(topics: pd.DataFrame, names: Mapping[int, str]) -> pd.DataFrame
 
 
 def ordered_stocks(stocks: pd.DataFrame, first: Sequence[str]) -> pd.DataFrame:
-    """The stocks that the user chose, then the others from the most covered down."""
-    wanted = {canonical_ticker(ticker) for ticker in first}
+    """The stocks that the user chose, in that order, then the others by their coverage."""
     # No error: a stock may leave the universe between two nightly runs.
-    if absent := sorted(wanted - set(stocks["ticker"])):
+    if absent := sorted(set(first) - set(stocks["ticker"])):
         log.warning("report.stocks names stocks that are not in this run: %s", ", ".join(absent))
-    return stocks.assign(chosen=stocks["ticker"].isin(wanted)).sort_values(
-        ["chosen", "n_articles", "ticker"], ascending=[False, False, True], ignore_index=True
+    place = stocks["ticker"].map({ticker: place for place, ticker in enumerate(first)})
+    ordered = stocks.assign(chosen=place.notna(), place=place).sort_values(
+        ["place", "n_articles", "ticker"], ascending=[True, False, True], ignore_index=True
     )
+    return ordered.drop(columns="place")

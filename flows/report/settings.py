@@ -1,4 +1,4 @@
-"""The config as TOML that is safe to forward: no folders, servers or parts of URLs that log in."""
+"""The config as TOML that is safe to forward: no folders, servers, contacts or tokens in URLs."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,7 @@ from flows.config.root import Config
 
 # These say how and where a run happens, not what it computes.
 OPERATIONAL = {"workdir", "prefect", "storage", "nightly"}
+PERSONAL = {"contact"}
 
 
 def shareable_settings(config: Config) -> str:
@@ -19,6 +20,8 @@ def shareable_settings(config: Config) -> str:
 
 def _lines(settings: Mapping[str, Any], prefix: str) -> Iterator[str]:
     for key, value in settings.items():
+        if key in PERSONAL:
+            continue
         if isinstance(value, Mapping) and value:
             yield from _lines(value, f"{prefix}{_key(key)}.")
         else:
@@ -36,6 +39,6 @@ def _value(value: Any) -> str:
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, str) and Path(value).is_absolute():
         value = Path(value).name
-    elif isinstance(value, str) and value.startswith(("http://", "https://")):
+    elif isinstance(value, str) and value.lower().startswith(("http://", "https://")):
         value = f"{urlsplit(value).scheme}://{urlsplit(value).hostname}/…"
     return json.dumps(value, ensure_ascii=False)

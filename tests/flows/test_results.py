@@ -12,6 +12,8 @@ def test_results_print_the_finding_and_say_that_they_are_simulated(demo_results)
         assert "simulated" in shown
         assert f"{strongest['estimate']:.3f}" in shown
     assert strongest["name"] in repr(demo_results.topic(strongest["topic"]))
+    assert "topics" in demo_results
+    assert "signals" not in demo_results
     assert "n_days" in repr(demo_results.stock("1001.T"))
 
 
@@ -28,6 +30,7 @@ def test_names_stay_text_in_a_notebook(demo_results):
         (lambda results: results["nothing"], "It has: .*sensitivities"),
         (lambda results: results.topic(12), "run to 11"),
         (lambda results: results.stock("9999"), "not in this run"),
+        (lambda results: replace(results, folder=results.folder / "pruned")["topics"], "again"),
         (lambda results: load_results(results.folder / "nowhere"), "holds no results"),
     ],
 )

@@ -111,7 +111,7 @@ def _coverage(inputs: Inputs) -> Chart:
         x="date",
         y="n_articles",
         x_label=DATE,
-        y_label=Text("Articles kept for each trading day", "営業日あたりの使用記事数"),
+        y_label=Text("Articles read for each trading day", "営業日あたりの読み込んだ記事数"),
         bars=True,
         note=Text(
             f"{holes:,} of {len(coverage):,} trading days lie in gaps of the news feed.",

@@ -13,15 +13,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flows import load_config
+from flows.config.report import ReportSettings
 from flows.errors import UserError
 from flows.report import cloud, curves, stocks
 from flows.report.blocks import Choice, Column, Grid
 from flows.report.build import build_report
 from flows.report.encoding import encode, pack
-from flows.report.finding import finding
+from flows.report.finding import finding, pooled_results
 from flows.report.html import PAGE
 from flows.report.language import Text, phrases
-from flows.report.naming import named_topics
+from flows.report.naming import named_topics, ordered_stocks
 from flows.report.settings import shareable_settings
 
 
@@ -70,19 +71,28 @@ def test_both_languages_have_every_phrase_with_the_same_gaps():
         assert set(re.findall(r"\{\w+", text)) == set(re.findall(r"\{\w+", japanese[key])), key
 
 
-def test_a_large_estimate_that_is_no_finding_is_not_claimed():
-    pooled = pd.DataFrame(
-        {
-            "name": ["a", "b"],
-            "estimate": [2.0, -1.0],
-            "finding": [False, True],
-            "verdict": "untested",
-        }
+def pooled(estimates, findings):
+    numbers = {"topic": range(len(estimates))}
+    verdict = dict.fromkeys(["q_value", "horizon", "estimate", "n_events"], 0)
+    return pooled_results(
+        pd.DataFrame(numbers | {"name": list("abc")}),
+        pd.DataFrame(numbers | {"ticker": None, "estimate": estimates, "finding": findings}),
+        pd.DataFrame(numbers | verdict | {"verdict": "untested"}),
     )
-    assert finding(pooled, "en") == (
+
+
+def test_a_large_estimate_that_is_no_finding_is_not_claimed():
+    assert finding(pooled([2.0, -1.0, 0.1], [False, True, False]), "en") == (
         "No topic lifts trading by more than chance would. "
         "There are too few news days to tell what prices do next."
     )
+    assert pooled([2.0, -1.0, 0.1], [False, True, True])["name"].tolist() == ["c", "a", "b"]
+
+
+def test_chosen_stocks_come_in_the_order_given_however_they_are_typed():
+    chosen = ReportSettings(stocks=[1003, "1001.T", "9999"]).stocks
+    listed = pd.DataFrame({"ticker": ["1001", "1002", "1003", "1004"], "n_articles": [5, 6, 1, 9]})
+    assert ordered_stocks(listed, chosen)["ticker"].tolist() == ["1003", "1001", "1004", "1002"]
 
 
 def test_naming_a_topic_that_does_not_exist_is_refused():
@@ -98,6 +108,15 @@ def test_the_shown_settings_load_again_and_name_no_folder(demo_config, tmp_path)
     assert tomllib.loads(shown)["news"]["files"] == ["news.parquet"]
     (tmp_path / "again.toml").write_text(shown, encoding="utf-8")
     assert shareable_settings(load_config(tmp_path / "again.toml")) == shown
+
+
+def test_the_shown_settings_hold_no_contact_or_token(tmp_path):
+    (tmp_path / "feeds.toml").write_text(
+        '[feeds]\ncontact = "me@example.com"\nurls = ["https://news.example/secret?key=secret"]'
+    )
+    shown = tomllib.loads(shareable_settings(load_config(tmp_path / "feeds.toml")))["feeds"]
+    assert shown["urls"] == ["https://news.example/…"]
+    assert "contact" not in shown
 
 
 def test_chosen_stocks_keep_their_detail_when_the_file_is_full(

@@ -123,8 +123,9 @@ def test_charts_print(page):
 
 def test_users_text_stays_text(open_report, demo_config, odd_inputs, odd_text, tmp_path):
     settings = {"title": odd_text, "topic_names": {0: odd_text}, "language": "en"}
+    rate = demo_config.sensitivities.model_copy(update={"false_discovery_rate": 0.025})
     config = demo_config.model_copy(
-        update={"report": demo_config.report.model_copy(update=settings)}
+        update={"report": demo_config.report.model_copy(update=settings), "sensitivities": rate}
     )
     path = tmp_path / "report.html"
     path.write_bytes(build_report(odd_inputs, config).encode())
@@ -132,6 +133,7 @@ def test_users_text_stays_text(open_report, demo_config, odd_inputs, odd_text, t
     expect(page.locator("h1 a")).to_have_text(odd_text)
     expect(page.locator(".watched")).to_contain_text(odd_text)
     expect(page.locator("main")).to_contain_text("nothing of the price's direction")
+    expect(page.locator("main")).to_contain_text("false discovery rate of 2.5%")
     for address in ("watch", "stocks", "industries", *VIEWS):
         visit(page, address)
         expect(page.locator("main")).to_contain_text(odd_text)

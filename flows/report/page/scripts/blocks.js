@@ -1,6 +1,6 @@
 // Draws the blocks that flows/report/blocks.py declares.
 
-const worded = (names, value) => names[value] ?? value;
+const worded = (names, value) => (Object.hasOwn(names, value) ? names[value] : value);
 
 const CELLS = {
   text: (value, { names }) => [worded(names, value)].flat().join(", "),

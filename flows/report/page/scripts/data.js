@@ -39,7 +39,7 @@ function unpack([step, text]) {
   return numbers;
 }
 
-/** The topics with their pooled results, the largest sensitivity first. */
+/** The topics with their pooled results, in the order of `pooled_results` in finding.py. */
 const RANKED = rowsOf(DATA.pooled).map((row) => ({
   ...row,
   ...DATA.topics[row.topic],

@@ -68,5 +68,6 @@ const integer = (value) => fixed(value, 0);
 const percent = (value, digits = 1, format = fixed) =>
   value == null ? MISSING : `${format(100 * value, digits)}%`;
 const pValue = (value) => (value != null && value < 0.001 ? "<0.001" : fixed(value, 3));
-const qValue = (value) => (value < 0.001 ? "q\xa0<\xa00.001" : `q\xa0=\xa0${fixed(value, 3)}`);
+const qValue = (value) =>
+  value != null && value < 0.001 ? "q\xa0<\xa00.001" : `q\xa0=\xa0${fixed(value, 3)}`;
 const interval = (lower, upper, format = fixed) => `[${format(lower)}, ${format(upper)}]`;

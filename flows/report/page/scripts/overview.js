@@ -8,10 +8,8 @@ const WATCHED = DATA.watch_list && rowsOf(DATA.watch_list);
 const liftsTrading = ({ evidence, estimate }) => evidence > 0 && estimate > 0;
 
 function overviewView() {
-  // A large estimate that may be chance must not push out a smaller finding.
-  const ordered = [...RANKED].sort((a, b) => liftsTrading(b) - liftsTrading(a));
-  const drifting = ordered.slice(FIRST_TOPICS).filter(({ verdict }) => verdict in VERDICT_SIGNS);
-  const shown = [...ordered.slice(0, FIRST_TOPICS), ...drifting.slice(0, FIRST_TOPICS)];
+  const drifting = RANKED.slice(FIRST_TOPICS).filter(({ verdict }) => verdict in VERDICT_SIGNS);
+  const shown = [...RANKED.slice(0, FIRST_TOPICS), ...drifting.slice(0, FIRST_TOPICS)];
   const bar = barScale(shown);
   const movers = card(
     say("movers"),
@@ -30,7 +28,13 @@ function overviewView() {
     h("p.lead", DATA.finding),
     DATA.warnings.map((warning) => h("p.warning", warning)),
     WATCHED ? h(".with-aside", movers, watchCard()) : movers,
-    card(say("how_to_read"), evidenceNote(), note(say("excess_note")), note(say("not_causal"))),
+    card(
+      say("how_to_read"),
+      evidenceNote(),
+      note(say("excess_note")),
+      note(say("not_causal")),
+      WATCHED && note(say("from_refit")),
+    ),
   ];
 }
 

@@ -54,8 +54,7 @@ function sensitivityColumns(rows) {
   ];
 }
 
-const evidenceNote = () =>
-  note(say("evidence_note", { rate: percent(DATA.false_discovery_rate, 0) }));
+const evidenceNote = () => note(say("evidence_note", { rate: DATA.false_discovery_rate }));
 
 function headlineList(articles, trailer = () => null) {
   const item = (article) =>

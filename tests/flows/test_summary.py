@@ -1,0 +1,35 @@
+"""What `init` and a finished run say."""
+
+import shutil
+
+from flows.cli.init import init
+from flows.cli.summary import print_summary
+
+
+def test_init_makes_the_folders_that_it_names(tmp_path):
+    init(tmp_path / "study")
+    assert sorted(path.name for path in tmp_path.glob("study/*")) == [
+        "mlstm.toml",
+        "news",
+        "prices",
+    ]
+
+
+def test_the_terminal_ranks_topics_as_the_report_does(demo_config, demo_results, capsys):
+    print_summary(demo_config)
+    said = capsys.readouterr().out
+    places = [said.index(name) for name in demo_results.topics["name"][:5]]
+    assert places == sorted(places)
+
+
+def test_topics_that_may_be_chance_are_not_said_to_move_trading(
+    demo_config, demo_results, tmp_path, capsys
+):
+    latest = tmp_path / "latest"
+    latest.mkdir()
+    shutil.copy(demo_results.folder / "topics.parquet", latest)
+    demo_results["sensitivities"].assign(finding=False).to_parquet(latest / "sensitivities.parquet")
+    print_summary(demo_config.model_copy(update={"workdir": tmp_path}))
+    said = capsys.readouterr().out
+    assert "No topic lifts trading" in said
+    assert "move trading most" not in said
