@@ -1,51 +1,45 @@
-"""Writes every figure and the workbook into a folder."""
+"""Writes every figure and the workbook into a folder, on all cores."""
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from operator import call
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import matplotlib.style
-import matplotlib_fontja
-
-from flows.export import price_figures, topic_figures, trading_figures
+from flows.export.figures import FIGURES, write_figure
+from flows.export.font import write_font
 from flows.export.workbook import write_workbook
-from flows.report.language import phrases
 from flows.results import Results
+from flows.workers import process_pool, spare_cores
 
-FIGURES = (
-    topic_figures.word_clouds,
-    topic_figures.topic_correlations,
-    topic_figures.residual_variances,
-    trading_figures.pooled_sensitivities,
-    trading_figures.stock_sensitivities,
-    price_figures.pooled_impulse_responses,
-    price_figures.stock_total_responses,
-    price_figures.stock_excess_drifts,
-)
-FORMATS = ("png", "pdf")
-STYLE = {
-    "font.size": 8,
-    "axes.titlesize": 9,
-    "figure.labelsize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "savefig.dpi": 200,
-    "pdf.fonttype": 42,  # Embedded as TrueType, so the text can be searched and copied.
-    "text.parse_math": False,  # Two dollar signs in a name are not mathematics.
-}
+Job = Callable[[], list[Path]]
+
+MAX_WORKERS = 3  # The slowest figure takes about a quarter of the whole.
 
 
 def export_results(results: Results, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    written = []
-    with matplotlib.style.context(["default", STYLE]):
-        matplotlib_fontja.japanize()
-        for draw in FIGURES:
-            figure = draw(results)
-            if results.settings.simulated:
-                figure.text(0.005, 0.005, phrases(results.language)["simulated"], color="#8a6500")
-            for suffix in FORMATS:
-                written.append(folder / f"{draw.__name__}.{suffix}")
-                figure.savefig(written[-1])
-                figure.set_layout_engine("none")  # The layout is slow, and now known.
-    written.append(folder / "tables.xlsx")
-    write_workbook(results, written[-1])
-    return written
+    n_workers = min(max(spare_cores(), 1), MAX_WORKERS)
+    with TemporaryDirectory() as scratch, process_pool(n_workers) as pool:
+        # Only a copy that has read nothing yet can be sent to a process.
+        workbook = pool.submit(write_workbook, replace(results), folder)
+        font = Path(scratch, "font.ttf")
+        write_font(results, font)
+        jobs = [partial(write_figure, draw, replace(results), font, folder) for draw in FIGURES]
+        return sorted([*_share_out(jobs, pool, n_workers), workbook.result()])
+
+
+def _share_out(jobs: Sequence[Job], pool: Executor, n_workers: int) -> list[Path]:
+    """This process and each worker take the next job when they are free."""
+    waiting = iter(jobs)
+
+    def work(run: Callable[[Job], list[Path]]) -> list[Path]:
+        return [path for job in waiting for path in run(job)]
+
+    with ThreadPoolExecutor(n_workers) as waiters:
+        shares = [
+            waiters.submit(work, lambda job: pool.submit(job).result()) for _ in range(n_workers)
+        ]
+        return work(call) + [path for share in shares for path in share.result()]

@@ -5,13 +5,24 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from flows.export.layout import BLUE, GREEN, GREY, ORANGE, panel_grid, stock_titles, topic_labels
+from flows.export.layout import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    Margins,
+    panel_grid,
+    stock_titles,
+    topic_labels,
+    write_at,
+)
 from flows.report.curves import KINDS, POOLED, read_curves
 from flows.report.language import phrases
 from flows.results import Results
 
 POOLED_CURVES = 6
 STOCK_CURVES = {BLUE: "-", ORANGE: "--", GREEN: ":"}
+PANEL_SIZE, AROUND = (2.7, 1.8), Margins(left=0.5, right=0.15, top=0.45)
 
 
 def pooled_impulse_responses(results: Results) -> Figure:
@@ -19,7 +30,7 @@ def pooled_impulse_responses(results: Results) -> Figure:
     say, curves, topics = phrases(results.language), read_curves(results.inputs, []), results.topics
     shown = topics[(topics.index < POOLED_CURVES) | topics["verdict"].isin(["continue", "reverse"])]
     labels = topic_labels(results)
-    figure, panels = panel_grid(len(shown) * len(KINDS), 2 * len(KINDS), (3.3, 2.5))
+    figure, panels = _curve_panels(results, len(shown) * len(KINDS), "pooled")
     subjects = [(topic, kind) for topic in shown["topic"] for kind in KINDS]
     for panel, (topic, kind) in zip(panels, subjects, strict=True):
         curve = _curve(curves, POOLED, topic, kind)
@@ -27,7 +38,7 @@ def pooled_impulse_responses(results: Results) -> Figure:
         panel.fill_between(*placebo, color=GREY, alpha=0.3, lw=0, label=say["placebo_band"])
         _draw_curve(panel, curve, BLUE, "-", say["estimate_band"])
         panel.set_title(f"{labels[topic]}\n{say[kind]}")
-    return _label_curves(figure, panels, results, say["pooled_caption"])
+    return _with_legend(figure)
 
 
 def stock_total_responses(results: Results) -> Figure:
@@ -44,7 +55,7 @@ def _stock_curves(results: Results, kind: str) -> Figure:
     curves = read_curves(results.inputs, stocks["ticker"].tolist())
     curves = curves[curves["topic"].isin(labels.index[: len(STOCK_CURVES)])]
     titles = stock_titles(stocks[stocks["ticker"].isin(curves["ticker"])])
-    figure, panels = panel_grid(max(len(titles), 2), 4, (3.3, 2.5))
+    figure, panels = _curve_panels(results, max(len(titles), 2), kind)
     for panel in panels[len(titles) :]:
         panel.set_axis_off()
     if titles.empty:
@@ -56,7 +67,7 @@ def _stock_curves(results: Results, kind: str) -> Figure:
                 _draw_curve(panel, curve, *style, label)
                 bases.append(f"{curve['n_events'].max()} (#{topic})")
         panel.set_title(f"{title}\n{say['news_days']}: {', '.join(bases)}")
-    return _label_curves(figure, panels, results, say[f"{kind}_caption"])
+    return _with_legend(figure)
 
 
 def _curve(curves: pd.DataFrame, ticker: str, topic: int, kind: str) -> pd.DataFrame:
@@ -71,20 +82,27 @@ def _draw_curve(panel: Axes, curve: pd.DataFrame, colour: str, dashes: str, labe
     panel.plot(curve["horizon"], curve["estimate"], dashes, color=colour, label=label)
     panel.axhline(0, color=GREY, lw=0.6)
     panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    panel.locator_params(axis="y", nbins=5)
     panel.yaxis.set_major_formatter(lambda value, _: f"{round(100 * value, 6):g}%")
 
 
-def _label_curves(figure: Figure, panels: list[Axes], results: Results, caption: str) -> Figure:
+def _curve_panels(results: Results, count: int, subject: str) -> tuple[Figure, list[Axes]]:
     say = phrases(results.language)
+    caption = [say["horizon_axis"], say[f"{subject}_caption"]]
+    figure, panels = panel_grid(
+        count, 2 * len(KINDS), PANEL_SIZE, AROUND, caption=caption, left=0.3, top=0.3
+    )
+    middle = figure.get_figheight() / 2
+    write_at(figure, 0.1, middle, say["return_axis"], rotation=90, va="center")
+    return figure, panels
+
+
+def _with_legend(figure: Figure) -> Figure:
     keys = {
         label: handle
-        for panel in panels
+        for panel in figure.axes
         for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
     if keys:
-        figure.legend(
-            keys.values(), keys, loc="outside upper right", ncols=len(keys), frameon=False
-        )
-    figure.supxlabel(f"{say['horizon_axis']}\n\n{caption}")
-    figure.supylabel(say["return_axis"])
+        figure.legend(keys.values(), keys, loc="upper right", ncols=len(keys), frameon=False)
     return figure

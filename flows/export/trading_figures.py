@@ -1,41 +1,66 @@
 """Figures of the sensitivity of trading."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from flows.export.layout import BLUE, GREY, ORANGE, panel_grid, stock_titles, topic_labels
+from flows.export.layout import (
+    BLUE,
+    GREY,
+    ORANGE,
+    TICK_ROOM,
+    Margins,
+    label_rows,
+    panel_grid,
+    stock_titles,
+    topic_labels,
+    widest,
+)
+from flows.graph.inference import SENSITIVITIES
 from flows.report.finding import largest_sensitivities
 from flows.report.language import phrases
+from flows.report.selection import pooled_and_own
 from flows.results import Results
+
+BAR_ROOM = 0.19
+BAR_POINTS = 10
 
 
 def pooled_sensitivities(results: Results) -> Figure:
-    figure, (panel,) = panel_grid(1, 1, (7, 1 + 0.2 * len(results.topics)))
-    _draw_sensitivities(panel, results.topics, topic_labels(results))
-    say = phrases(results.language)
-    panel.set(title=say["pooled_sensitivities"], xlabel=say["sensitivity_axis"])
-    return figure
+    title = phrases(results.language)["pooled_sensitivities"]
+    return _bar_panels(results, {title: results.topics}, width=5)
 
 
 def stock_sensitivities(results: Results) -> Figure:
-    stocks = results.featured_stocks
-    rows, labels = results["sensitivities"], topic_labels(results)
-    figure, panels = panel_grid(len(stocks), 3, (5, 2.3))
-    for panel, (ticker, title) in zip(panels, stock_titles(stocks).items(), strict=True):
-        _draw_sensitivities(panel, largest_sensitivities(rows, ticker), labels)
-        panel.set_title(title)
-    figure.supxlabel(phrases(results.language)["sensitivity_axis"])
+    titles = stock_titles(results.featured_stocks)
+    rows = pooled_and_own(results.inputs, SENSITIVITIES, titles.index.tolist()).to_pandas()
+    tables = {title: largest_sensitivities(rows, ticker) for ticker, title in titles.items()}
+    return _bar_panels(results, tables, width=2.8)
+
+
+def _bar_panels(results: Results, tables: Mapping[str, pd.DataFrame], width: float) -> Figure:
+    say, labels = phrases(results.language), topic_labels(results).to_dict()
+    names = {
+        title: [f"{labels[row.topic]} ({row.n_days:,})" for row in rows.itertuples()]
+        for title, rows in tables.items()
+    }
+    n_bars = max(1, *map(len, tables.values()))
+    figure, panels = panel_grid(
+        len(tables),
+        3,
+        (width, BAR_ROOM * n_bars),
+        Margins(left=max(map(widest, names.values())) + TICK_ROOM, right=0.2),
+        caption=[say["sensitivity_axis"], say["sensitivity_caption"]],
+    )
+    for panel, (title, rows) in zip(panels, tables.items(), strict=True):
+        places = np.arange(len(rows))
+        colours = np.where(rows["finding"], np.where(rows["estimate"] > 0, ORANGE, BLUE), GREY)
+        panel.hlines(places, 0, rows["estimate"], colors=colours.tolist(), alpha=0.6, lw=BAR_POINTS)
+        panel.hlines(places, rows["lower"], rows["upper"], colors="black", lw=1)
+        panel.axvline(0, color=GREY, lw=0.6)
+        label_rows(panel, names[title])
+        panel.set(title=title, ylim=(n_bars - 0.5, -0.5))
+        panel.locator_params(axis="x", nbins=6)
     return figure
-
-
-def _draw_sensitivities(panel: Axes, rows: pd.DataFrame, labels: pd.Series) -> None:
-    places = -np.arange(len(rows))
-    colours = np.where(rows["finding"], np.where(rows["estimate"] > 0, ORANGE, BLUE), GREY)
-    panel.barh(places, rows["estimate"], color=colours, alpha=0.6)
-    panel.hlines(places, rows["lower"], rows["upper"], color="black", lw=1)
-    panel.axvline(0, color=GREY, lw=0.6)
-    names = [f"{labels[row.topic]} ({row.n_days})" for row in rows.itertuples()]
-    panel.set_yticks(places, names)
-    panel.margins(y=0.01)

@@ -1,23 +1,22 @@
 """A run's tables as one Excel workbook, in which text stays text."""
 
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
-import xlsxwriter
+import pyarrow as pa
+import pyarrow.compute as pc
+from rustpy_xlsxwriter import Format, write_worksheets
 
 from flows.graph.declaration import Table
 from flows.report.cloud import ems
 from flows.report.language import Text, phrases
+from flows.report.selection import pooled_and_own
 from flows.results import Results
 
 MAX_CELLS = 500_000
-MAX_ROWS = 1_048_575  # Excel's, less the header.
-MAX_SHEET_NAME = 31
-WIDEST_COLUMN = 60
+# Excel's limits. One row is the header, and a character may count as two.
+MAX_ROWS, MAX_CHARACTERS, MAX_SHEET_NAME = 1_048_575, 16_000, 31
+NARROWEST_COLUMN, WIDEST_COLUMN = 10, 60
 # These open the workbook, and get the topic's name beside its number.
 MAIN_TABLES = (
     "topics",
@@ -38,80 +37,79 @@ LEFT_OUT = Text(
 )
 
 
-def write_workbook(results: Results, path: Path) -> None:
+def write_workbook(results: Results, folder: Path) -> Path:
     """A list of contents, then a sheet for each table."""
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        first_sheet = book.add_worksheet("contents")
-        contents: list[tuple[str, int | None, str]] = []
-        if results.settings.simulated:
-            contents.append((phrases(results.language)["simulated"], None, ""))
-        for name in dict.fromkeys([*MAIN_TABLES, *sorted(results.tables)]):
-            n_rows = results.inputs.rows(results.tables[name])
-            rows = _rows_that_fit(results, results.tables[name])
-            if rows is not None:
-                write_sheet(book, book.add_worksheet(name[:MAX_SHEET_NAME]), rows)
-            remark = LEFT_OUT if rows is None else CUT if len(rows) < n_rows else Text("", "")
-            contents.append((name, n_rows, remark.into(results.language)))
-        write_sheet(book, first_sheet, pd.DataFrame(contents, columns=["table", "rows", "note"]))
+    sheets = {}
+    contents: list[tuple[str, int | None, str]] = []
+    if results.settings.simulated:
+        contents.append((phrases(results.language)["simulated"], None, ""))
+    for name in dict.fromkeys([*MAIN_TABLES, *sorted(results.tables)]):
+        table = results.table(name)
+        n_rows, rows = results.inputs.rows(table), _rows_that_fit(results, table)
+        if rows is not None:
+            sheets[name[:MAX_SHEET_NAME]] = _named(rows, results) if name in MAIN_TABLES else rows
+        remark = LEFT_OUT if rows is None else CUT if len(rows) < n_rows else Text("", "")
+        contents.append((name, n_rows, remark.into(results.language)))
+    listed = pa.table(list(zip(*contents, strict=True)), names=["table", "rows", "note"])
+    path = folder / "tables.xlsx"
+    write_sheets({"contents": listed, **sheets}, path)
+    return path
 
 
-def _rows_that_fit(results: Results, table: Table) -> pd.DataFrame | None:
-    inputs, tickers = results.inputs, results.featured_stocks["ticker"]
+def _rows_that_fit(results: Results, table: Table) -> pa.Table | None:
     width = len(table.columns) + (len(results.topics) if table.other_columns else 0)
-    if inputs.rows(table) * width <= MAX_CELLS:
-        rows = inputs.read(table)
-    elif table.name in MAIN_TABLES and "ticker" in table.columns:
-        rows = pd.concat(
-            block[block["ticker"].isna() | block["ticker"].isin(tickers)]
-            for block in inputs.blocks(table)
-        ).head(MAX_ROWS)
-    else:
+    if results.inputs.rows(table) * width <= MAX_CELLS:
+        return results.inputs.arrow(table)
+    if table.name not in MAIN_TABLES or "ticker" not in table.columns:
         return None
-    if table.name in MAIN_TABLES:
-        names = rows["topic"].map(results.topics.set_index("topic")["name"])
-        rows.insert(rows.columns.get_loc("topic") + 1, "topic_name", names)
-    return rows
+    rows = pooled_and_own(results.inputs, table, results.featured_stocks["ticker"].tolist())
+    return rows if len(rows) <= MAX_ROWS else None
 
 
-def write_sheet(book: xlsxwriter.Workbook, sheet: Any, rows: pd.DataFrame) -> None:
-    header = book.add_format({"bold": True, "bottom": 1})
-    styles = []
-    for place, (name, column) in enumerate(rows.items()):
-        has_time = isinstance(column.dtype, pd.DatetimeTZDtype)
-        styles.append(book.add_format({"num_format": "yyyy-mm-dd" + " hh:mm" * has_time}))
-        # Excel's times have no zone, so the header names it.
-        title = f"{name} ({column.dt.tz})" if has_time else name
-        sheet.set_column(place, place, _width(title, column))
-        sheet.write_string(0, place, title, header)
-    for row, values in enumerate(zip(*(_cells(c) for _, c in rows.items()), strict=True), 1):
-        for place, value in enumerate(values):
-            if isinstance(value, str):
-                _write_text(sheet, row, place, value)
-            elif isinstance(value, datetime):
-                sheet.write_datetime(row, place, value.replace(tzinfo=None), styles[place])
-            elif value is not None:
-                sheet.write(row, place, value)
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(rows), len(rows.columns) - 1)
+def _named(rows: pa.Table, results: Results) -> pa.Table:
+    names = pa.array(results.topics.sort_values("topic")["name"]).take(rows["topic"])
+    return rows.add_column(rows.column_names.index("topic") + 1, "topic_name", names)
 
 
-def _cells(column: pd.Series) -> Iterator[Any]:
-    if pd.api.types.is_float_dtype(column):
-        column = column.where(np.isfinite(column))
-    for value in column.astype(object).where(column.notna(), None):
-        yield " | ".join(map(str, value)) if isinstance(value, np.ndarray) else value
+def write_sheets(tables: Mapping[str, pa.Table], path: Path) -> None:
+    sheets = {
+        name: pa.table(dict(map(_for_excel, rows.column_names, rows.columns)))
+        for name, rows in tables.items()
+    }
+    day = Format().set_num_format("yyyy-mm-dd")
+    write_worksheets(
+        list(sheets.items()),
+        path,
+        header_format={"general": Format().set_bold().set_border_bottom("thin")},
+        freeze_panes={"general": {"row": 1}},
+        autofilter={"general": True},
+        datetime_format="yyyy-mm-dd hh:mm",
+        column_formats={
+            name: {field.name: day for field in rows.schema if pa.types.is_date(field.type)}
+            for name, rows in sheets.items()
+        },
+        column_widths={
+            name: list(map(_width, rows.column_names, rows.columns))
+            for name, rows in sheets.items()
+        },
+    )
 
 
-def _write_text(sheet: Any, row: int, place: int, text: str) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such a string for its own markup, unless it comes in pieces.
-        sheet.write_rich_string(row, place, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, place, text)
+def _for_excel(name: str, column: pa.ChunkedArray) -> tuple[str, pa.ChunkedArray]:
+    """The header and the values, in a type that a cell can hold."""
+    if pa.types.is_timestamp(column.type):
+        if zone := column.type.tz:  # Excel's times have no zone, so the header names it.
+            return f"{name} ({zone})", pc.local_timestamp(column)
+        return name, column.cast(pa.date32())
+    if pa.types.is_list(column.type):
+        column = pc.binary_join(column.cast(pa.list_(pa.string())), " | ")
+    if column.type in (pa.string(), pa.large_string()):
+        column = pc.utf8_slice_codeunits(column, 0, MAX_CHARACTERS)
+    return name, column
 
 
-def _width(title: str, column: pd.Series) -> int:
-    is_number = pd.api.types.is_numeric_dtype(column)
-    samples = [] if is_number else [str(value) for value in column.head(100)]
-    digits = max(2 * ems(text) for text in (title, *samples))
-    return min(max(round(digits), 8) + 2, WIDEST_COLUMN)
+def _width(header: str, column: pa.ChunkedArray) -> float:
+    """In digits, each half an em wide, with room for the filter's button."""
+    samples = [] if pa.types.is_floating(column.type) else column[:100].to_pylist()
+    digits = 2 * max(ems(str(text)) for text in (header, *samples)) + 2
+    return min(max(digits, NARROWEST_COLUMN), WIDEST_COLUMN)

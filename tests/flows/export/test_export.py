@@ -1,64 +1,103 @@
 from dataclasses import replace
 from datetime import datetime
 
+import matplotlib.style
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
-import xlsxwriter
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from flows.errors import UserError
 from flows.export import workbook
-from flows.export.files import FIGURES, STYLE, export_results
+from flows.export.figures import FIGURES, STYLE
+from flows.export.files import export_results
+from flows.export.font import font_family, write_font
 from flows.export.snapshot import current_results
 from flows.pipeline.last_night import made_from
 from flows.workfolder.cache import Result
 
+CHOSEN = {"stocks": ("1040", "1001"), "topic_names": {2: "$a^$ =1+1", 3: "WM\n" * 40}}
 
-@pytest.mark.filterwarnings("error:Glyph")
-def test_figures_and_tables_are_written(demo_results, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_CELLS", 5000)
-    monkeypatch.setitem(STYLE, "savefig.dpi", 40)
-    chosen = {"stocks": ("1001", "1040"), "topic_names": {2: "$a^$ =1+1"}}
-    results = replace(demo_results, settings=demo_results.settings.model_copy(update=chosen))
-    written = export_results(results, tmp_path)
 
+def with_settings(results, **changes):
+    return replace(results, settings=results.settings.model_copy(update=changes))
+
+
+def read_sheets(path):
+    return pd.read_excel(path, sheet_name=None, engine="openpyxl", dtype={"ticker": str})
+
+
+def test_a_run_without_curves_or_names_is_exported(sparse_results, tmp_path):
+    written = export_results(sparse_results, tmp_path)
+    assert written == sorted(tmp_path.iterdir())
     assert len(written) == 2 * len(FIGURES) + 1
     for path in tmp_path.glob("*.pdf"):
         assert b"IPAexGothic" in path.read_bytes()
-    sheets = pd.read_excel(
-        tmp_path / "tables.xlsx", sheet_name=None, engine="openpyxl", dtype={"ticker": str}
-    )
+    assert set(read_sheets(tmp_path / "tables.xlsx")) == {"contents", *sparse_results.tables}
+
+
+@pytest.fixture(scope="module")
+def font(demo_results, tmp_path_factory):
+    path = tmp_path_factory.mktemp("font") / "font.ttf"
+    write_font(with_settings(demo_results, **CHOSEN), path)
+    return font_family(path)
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize("draw", FIGURES)
+def test_panels_and_captions_fit_the_page_without_touching(demo_results, font, draw):
+    with matplotlib.style.context(["default", STYLE, {"font.family": font}]):
+        figure = draw(with_settings(demo_results, **CHOSEN))
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        parts = [*figure.axes, *figure.texts, *figure.legends]
+        boxes = [part.get_tightbbox(renderer) for part in parts]
+    for box in boxes:
+        assert all(figure.bbox.contains(*corner) for corner in box.corners())
+        assert box.count_overlaps(boxes) == 1
+
+
+def test_large_tables_keep_the_pooled_rows_and_the_chosen_stocks(
+    demo_results, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(workbook, "MAX_CELLS", 5000)
+    monkeypatch.setattr(workbook, "MAX_ROWS", 500)
+    path = workbook.write_workbook(with_settings(demo_results, **CHOSEN), tmp_path)
+
+    sheets = read_sheets(path)
     assert "simulated" in sheets["contents"]["table"][0]
-    assert "articles" not in sheets
+    notes = sheets["contents"].set_index("table")["note"]
+    for name in ("articles", "impulse_responses"):
+        assert name not in sheets
+        assert notes[name] == workbook.LEFT_OUT.ja
     assert sheets["topics"]["topic_name"][2] == "$a^$ =1+1"
-    published = results["sensitivities"]
-    kept = published[published["ticker"].isna() | published["ticker"].isin(chosen["stocks"])]
-    assert sheets["sensitivities"]["estimate"].tolist() == pytest.approx(kept["estimate"].tolist())
-
-
-def test_a_run_without_curves_or_names_is_exported(sparse_results):
-    assert all(draw(sparse_results).axes for draw in FIGURES)
+    published = demo_results["sensitivities"]
+    kept = published[published["ticker"].isna() | published["ticker"].isin(CHOSEN["stocks"])]
+    assert sheets["sensitivities"]["estimate"].tolist() == kept["estimate"].tolist()
+    assert notes["sensitivities"] == workbook.CUT.ja
 
 
 def test_cells_keep_their_kind(tmp_path):
-    texts = [
-        "=1+1",
-        "{=1+1}",
-        "+81",
-        "@x",
-        "0123",
-        "https://example.com",
-        "<r><t>a</t></r>",
-        "<r>&</r>",
-    ]
-    moment = pd.Timestamp("2024-01-04 15:00", tz="Asia/Tokyo")
-    rows = pd.DataFrame({"text": texts, "number": float("inf"), "at": moment, "flag": True})
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx", {"constant_memory": True}) as book:
-        workbook.write_sheet(book, book.add_worksheet(), rows)
+    texts = ["=1+1", "{=1+1}", "+81", "@x", "0123", "https://example.com", "<r><t>&</t></r>"]
+    rows = pd.DataFrame(
+        {
+            "text": texts,
+            "number": float("inf"),
+            "at": pd.Timestamp("2024-01-04 15:00", tz="Asia/Tokyo"),
+            "day": pd.Timestamp("2024-01-05"),
+            "flag": True,
+            "list": [["a", "b"]] * len(texts),
+            "long": "𠮷" * 40_000,
+        }
+    )
+    workbook.write_sheets({"rows": pa.table(rows)}, tmp_path / "t.xlsx")
     header, *cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active.iter_rows()
     assert header[2].value == "at (Asia/Tokyo)"
     assert [(row[0].value, row[0].data_type) for row in cells] == [(text, "s") for text in texts]
-    assert [cell.value for cell in cells[0][1:]] == [None, datetime(2024, 1, 4, 15), True]
+    *values, long = (cell.value for cell in cells[0][1:])
+    assert values == [None, datetime(2024, 1, 4, 15), datetime(2024, 1, 5), True, "a | b"]
+    assert [cell.number_format for cell in cells[0][2:4]] == ["yyyy-mm-dd hh:mm", "yyyy-mm-dd"]
+    assert long == "𠮷" * workbook.MAX_CHARACTERS
 
 
 def test_an_up_to_date_run_is_exported_as_it_stands(demo_config, demo_results):

@@ -1,0 +1,51 @@
+"""The figures, their style, and how each is saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from flows.export import price_figures, topic_figures, trading_figures
+from flows.export.font import font_family
+from flows.export.layout import write_at
+from flows.report.language import phrases
+from flows.results import Results
+
+# The slowest first, so that the cores finish together.
+FIGURES = (
+    trading_figures.stock_sensitivities,
+    topic_figures.word_clouds,
+    price_figures.stock_total_responses,
+    price_figures.stock_excess_drifts,
+    price_figures.pooled_impulse_responses,
+    topic_figures.topic_correlations,
+    trading_figures.pooled_sensitivities,
+    topic_figures.residual_variances,
+)
+DPI = 200
+MAX_PIXELS = 60_000_000
+STYLE = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titley": 1.0,  # Else each title's place is searched for at every drawing.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "pdf.fonttype": 42,  # Embedded as TrueType, so the text can be searched and copied.
+    "text.hinting": "no_hinting",  # It is slow, and shows only on a screen's coarse pixels.
+    "text.parse_math": False,  # Two dollar signs in a name are not mathematics.
+}
+
+
+def write_figure(
+    draw: Callable[[Results], Figure], results: Results, font: Path, folder: Path
+) -> list[Path]:
+    png, pdf = (folder / f"{draw.__name__}.{suffix}" for suffix in ("png", "pdf"))
+    with matplotlib.style.context(["default", STYLE, {"font.family": font_family(font)}]):
+        figure = draw(results)
+        if results.settings.simulated:
+            write_at(figure, 0.05, 0.05, phrases(results.language)["simulated"], color="#8a6500")
+        dpi = min(DPI, (MAX_PIXELS / figure.get_size_inches().prod()) ** 0.5)
+        figure.savefig(png, dpi=dpi, pil_kwargs={"compress_level": 2})
+        figure.savefig(pdf, dpi=dpi)
+    return [png, pdf]
