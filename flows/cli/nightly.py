@@ -40,6 +40,8 @@ def nightly(
         say(f"Earlier nights added to the signals: {len(done.nights)}.")
         say("The record holds a later night, whose watch list and tables stand.")
     else:
+        if earlier := done.nights[:-1]:
+            say(f"Earlier nights added to the signals: {len(earlier)}.")
         say(f"Watch list for {done.nights[-1].day:%F}, as of {done.nights[-1].as_of:%F %R}")
         _print_watch_list(settings)
     print_places(settings)
@@ -65,11 +67,20 @@ def _print_watch_list(config: "Config") -> None:
     labels = topic_labels(config)
     say("It forecasts abnormal trading, in standard deviations, and not the price's direction.")
     print_table(
-        ["Stock", "Expected (95% interval)", "Topic", "Articles", "Prices to", "Headline"],
+        [
+            "Stock",
+            "Expected (95% interval)",
+            "From news",
+            "Topic",
+            "Articles",
+            "Prices to",
+            "Headline",
+        ],
         [
             (
                 f"{row['ticker']} {row['name'] or ''}",
                 "{expected_response:+.2f} ({lower:+.2f} to {upper:+.2f})".format(**row),
+                f"{row['news_effect']:+.2f}",
                 f"{row['top_topic']} {labels.get(row['top_topic'], '')}",
                 row["n_articles"],
                 f"{row['priced_through']:%F}" if row["priced_through"] else "none",

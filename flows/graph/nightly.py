@@ -1,9 +1,21 @@
 """What nightly runs add to the record, and the watch list drawn from it."""
 
-from flows.graph.declaration import DAY, INSTANT, INTEGER, REAL, TEXT, TEXTS, File, Stage, Table
+from flows.graph.declaration import (
+    DAY,
+    FLAG,
+    INSTANT,
+    INTEGER,
+    REAL,
+    TEXT,
+    TEXTS,
+    File,
+    Stage,
+    Table,
+)
+from flows.graph.inputs import COLLECTED_NEWS, NEWS
 from flows.graph.market import RESPONSES
 from flows.graph.model import ARTICLE_TOPICS
-from flows.graph.text import ARTICLES, COUNTS, COVERAGE, STOCKS, VOCABULARY
+from flows.graph.text import ARTICLES, COUNTS, COVERAGE, DROPPED, STOCKS, VOCABULARY
 
 _SIGNAL_KEY = {"as_of": INSTANT, "date": DAY, "ticker": TEXT}
 _FORECAST = {
@@ -47,8 +59,23 @@ POINT_IN_TIME = (SIGNALS, SIGNAL_TOPICS, NIGHTS)
 
 WATCH_LIST = Table("watch_list", _SIGNAL_KEY | {"name": TEXT} | _FORECAST, published=True)
 FORECASTER = File("forecaster.parquet")
+ARTICLE_FACTS = Table(
+    "article_facts",
+    {n: kind for n, kind in NEWS.columns.items() if n not in ("body", "tickers", "keywords")},
+)
+RECENT_NEWS = Table("recent_news", {**NEWS.columns, "was_seen": FLAG, "was_kept": FLAG})
+"""A row for each version. The flags tell what the refit did with the article."""
 
 STAGES = (
+    Stage(
+        "recent_news",
+        inputs=(ARTICLES, DROPPED),
+        outputs=(ARTICLE_FACTS, RECENT_NEWS),
+        settings=("news", "language", "exchange", "as_of"),
+        files=lambda config: config.news.paths(),
+        reads_record=(COLLECTED_NEWS,),
+        on_demand=True,
+    ),
     Stage(
         "forecaster",
         inputs=(ARTICLES, COUNTS, VOCABULARY, COVERAGE, ARTICLE_TOPICS, RESPONSES),

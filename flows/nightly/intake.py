@@ -8,21 +8,15 @@ import pandas as pd
 
 from flows.collect import collect
 from flows.config.root import Config
-from flows.graph.catalog import needed_for
-from flows.graph.inputs import (
-    COLLECTED_INDEX,
-    COLLECTED_PRICES,
-    COMPANIES,
-    INDEX,
-    NEWS,
-    NEWS_VERSIONS,
-    PRICES,
-)
+from flows.graph.catalog import needed_for, stage_named
+from flows.graph.inputs import COLLECTED_INDEX, COLLECTED_PRICES, COMPANIES, INDEX, PRICES
 from flows.graph.market import RESPONSES
+from flows.graph.nightly import ARTICLE_FACTS, RECENT_NEWS
 from flows.nightly import refit as refits
 from flows.nightly.freshness import require_news, require_open_corpus, require_prices
 from flows.nightly.ledger import Ledger
 from flows.nightly.nights import Agenda, Night, agenda
+from flows.nightly.refit import Refit
 from flows.pipeline.build import Build
 from flows.progress import stage_progress
 from flows.stages.interface import Inputs
@@ -39,9 +33,19 @@ class Intake:
     """Cut at the last night."""
     calendar: TradingCalendar
 
-    @property
-    def inputs(self) -> Inputs:
-        return self.build.inputs([COMPANIES, NEWS, NEWS_VERSIONS, PRICES, INDEX])
+    def news_since(self, refit: Refit, until: Night) -> Inputs:
+        """The news for the nights on that refit, with the companies and prices."""
+        config = self.build.config
+        build = Build(config.at(until.as_of))
+        build.results[refits.CORPUS] = refit.results[refits.CORPUS]
+        result = build.ensure(refits.RECENT_READER)
+        paths = build.paths([ARTICLE_FACTS, RECENT_NEWS]) | self.build.paths([COMPANIES, PRICES])
+        inputs = Inputs(paths)
+        if until is self.agenda.nights[-1]:
+            known_at = inputs.read(ARTICLE_FACTS, ["known_at"])["known_at"]
+            require_news(known_at, until.as_of, config.nightly.max_quiet_days, self.calendar)
+            self.build.results[refits.RECENT_READER] = result
+        return inputs
 
     def responses_at(self, night: Night) -> pd.DataFrame:
         """The responses that prices cut at the night would give."""
@@ -79,7 +83,7 @@ class Intake:
 
 
 def take_in(config: Config, commit: Commit, ledger: Ledger, since: date | None) -> Intake:
-    """Collect, read, and refuse what is late."""
+    """Collect, read the prices, and refuse them if they are late."""
     calendar = TradingCalendar(config.exchange)
     with stage_progress("collect") as progress:
         collect(config, WorkFolder(config.workdir).record, progress)
@@ -93,13 +97,11 @@ def take_in(config: Config, commit: Commit, ledger: Ledger, since: date | None) 
     require_open_corpus(config.corpus.end, last.as_of)
 
     intake = Intake(to_do, Build(config.at(last.as_of), commit=commit), calendar)
-    for stage in refits.READERS:
+    for stage in map(stage_named, ("companies", "prices")):
         intake.build.ensure(stage)
-    read = intake.inputs.read
+    read = intake.build.inputs([PRICES, INDEX]).read
     prices, index = (read(table, ["date", "close", "trading_value"]) for table in (PRICES, INDEX))
     require_prices(prices, index, last.as_of, calendar, now=now)
-    known_at = read(NEWS, ["known_at"])["known_at"]
-    require_news(known_at, last.as_of, config.nightly.max_quiet_days, calendar)
     intake.build.ensure(refits.RESPONSES)
     return intake
 

@@ -22,7 +22,7 @@ class Spell:
 def plan_spells(
     nights: Sequence[Night], stored: Refit | None, config: Config, *, refit_tonight: bool
 ) -> list[Spell]:
-    outdated = stored.why_unusable(config) if stored else "there was no refit to update"
+    outdated = stored.why_unusable(config) if stored else "no earlier night left one"
     spells: list[Spell] = []
     for night in nights:
         choices = spells[-1:]

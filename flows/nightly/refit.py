@@ -28,7 +28,7 @@ RESPONSES = stage_named("responses")
 UPDATED = CORPUS, FIT = tuple(map(stage_named, ("corpus", "fit")))
 RENEWED = tuple(map(stage_named, ("effects", "watch_list", "report")))
 
-TRAINING = stage_named("forecaster")
+TRAINING, RECENT_READER = map(stage_named, ("forecaster", "recent_news"))
 
 _DESCRIPTION = "refit.json"
 _FILE_KEYS = ("file", "files", "index")

@@ -29,6 +29,7 @@ from flows.pipeline.publishing import (
 from flows.pipeline.run import stage_steps
 from flows.progress import log, stage_progress
 from flows.stages.forecaster import load_forecaster
+from flows.stages.interface import Inputs
 from flows.workfolder.folder import Commit, WorkFolder
 from preprocessing.errors import SourceDownError
 
@@ -37,6 +38,7 @@ class NightlySteps:
     """Iterate to get the steps. Each must be performed before the next is taken."""
 
     intake: Intake
+    _news: Inputs
     _last_update: Update
 
     def __init__(self, config: Config, commit: Commit, since: date | None, refit: bool) -> None:
@@ -84,8 +86,9 @@ class NightlySteps:
         return refit
 
     def _forecast(self, spell: Spell, refit: Refit) -> None:
+        self._news = self.intake.news_since(refit, spell.nights[-1])
         with stage_progress("signals") as progress:
-            updater = Updater(refit, self.intake.inputs, spell.nights[-1].as_of, self._config)
+            updater = Updater(refit, self._news, self._config)
             forecaster = load_forecaster(refit.inputs.path(FORECASTER))
             for done, night in enumerate(spell.nights):
                 progress(f"{night.day:%F}", done, len(spell.nights))
@@ -104,7 +107,7 @@ class NightlySteps:
     def _update_tables(self, refit: Refit) -> None:
         build = self.intake.build
         build.results |= {s: refit.results[s] for s in refits.frozen_stages(self._config)}
-        build.results |= updated_results(refit, self._last_update, self.intake.inputs, build.config)
+        build.results |= updated_results(refit, self._last_update, self._news, build.config)
         if refit is self._stored and (last_night := LastNight.of(self._config)):
             build.results |= last_night.studies_for(build.config)
 

@@ -22,6 +22,7 @@ from flows.workfolder.manifest import Manifest, read_manifest
 STUDIES = tuple(map(stage_named, ("select_k", "evaluation")))
 """Stages whose tables join a night's snapshot and change none of its others."""
 _FIT, _WATCH_LIST, _REPORT = map(stage_named, ("fit", "watch_list", "report"))
+_NEWS, _RECENT_NEWS = map(stage_named, ("news", "recent_news"))
 
 
 def made_from(result: Result, **origin: str) -> Result:
@@ -52,16 +53,19 @@ class LastNight:
         receipts = self.manifest.stages
         return {s: Result(self.snapshot, receipts[s.name]) for s in STAGES if s.name in receipts}
 
+    def done_by(self, stage: Stage) -> Stage:
+        """The stage that did this one's work that night."""
+        return _RECENT_NEWS if stage is _NEWS and _RECENT_NEWS in self.results else stage
+
     def why_stale(self, stage: Stage, config: Config) -> str:
         """What has changed for the stage itself since the night, if anything."""
-        if (stage in self.results) != stage.is_on(config):
+        done, config = self.done_by(stage), config.at(self.as_of)
+        if (done in self.results) != stage.is_on(config):
             return "it was switched on or off since"
-        then, config = self.results[stage].receipt.recipe, config.at(self.as_of)
-        if parents(stage):
-            now = own_recipe(stage, config).model_copy(update={"inputs": then.inputs})
-        else:
-            now = Build(config).recipe(stage)
-        is_whole = is_published_in(stage, self.results[stage])
+        then = self.results[done].receipt.recipe
+        collected = {} if parents(stage) else Build(config).recipe(stage).inputs
+        now = own_recipe(done, config).model_copy(update={"inputs": then.inputs | collected})
+        is_whole = is_published_in(done, self.results[done])
         return difference(then, now) or ("" if is_whole else "output missing or damaged")
 
     def does_for(self, stages: list[Stage], config: Config) -> bool:

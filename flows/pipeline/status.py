@@ -53,8 +53,8 @@ def _status_since(night: LastNight, stage: Stage, build: Build) -> StageStatus:
         return StageStatus(stage.name, "stale", build.why_stale(stage))
     if change := night.why_stale(stage, build.config):
         return StageStatus(stage.name, "stale", change)
-    build.results[stage] = night.results[stage]
-    return _fresh(stage, night.results[stage].receipt, f"as of the night of {night.as_of:%F %R}")
+    result = build.results[stage] = night.results[night.done_by(stage)]
+    return _fresh(stage, result.receipt, f"as of the night of {night.as_of:%F %R}")
 
 
 def _fresh(stage: Stage, receipt: Receipt, reason: str = "") -> StageStatus:

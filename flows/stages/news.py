@@ -1,6 +1,7 @@
 """Read the news: the user's files, and what was collected."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from datetime import datetime
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ from flows.graph.inputs import ARTICLE_VERSION, COLLECTED_NEWS, NEWS, NEWS_VERSI
 from flows.stages.interface import Inputs, Outputs, Progress
 from flows.workfolder import parquet
 from market.calendar import TradingCalendar
-from preprocessing.readers.news import open_news
+from preprocessing.readers.news import Choice, News, open_news
 
 _PARTS_PER_BLOCK = 100
 
@@ -25,21 +26,34 @@ def run(
     exchange: str,
     as_of: datetime | None,
 ) -> Outputs:
+    with open_articles(inputs, progress, news, language, exchange, as_of) as articles:
+        yield from ((NEWS, block) for block in articles.blocks())
+        yield from ((NEWS_VERSIONS, block) for block in articles.earlier_blocks())
+
+
+def open_articles(
+    inputs: Inputs,
+    progress: Progress,
+    news: NewsSettings,
+    language: str,
+    exchange: str,
+    as_of: datetime | None,
+    choice: Choice | None = None,
+) -> AbstractContextManager[News]:
     if not news.files and not inputs.recorded(COLLECTED_NEWS):
         raise UserError(
             'There is no news. Name your files under [news], as files = ["news.csv"], '
             "or configure a source and run `mlstm collect`."
         )
-    with open_news(
+    return open_news(
         news.paths(),
         TradingCalendar(exchange).timezone,
         as_of=as_of,
         style=news.style(language),
         collected=_collected(inputs),
+        choice=choice,
         progress=progress,
-    ) as articles:
-        yield from ((NEWS, block) for block in articles.blocks())
-        yield from ((NEWS_VERSIONS, block) for block in articles.earlier_blocks())
+    )
 
 
 def _collected(inputs: Inputs) -> Iterator[pa.Table]:

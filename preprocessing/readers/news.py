@@ -1,9 +1,9 @@
 """News, from any number of files to one row an article, in order of publication."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -29,14 +29,17 @@ from preprocessing.tables.dates import (
 )
 from preprocessing.tables.lists import read_lists, split_phrases
 from preprocessing.tables.sheet import number_rows
-from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, flags
+from preprocessing.tables.table import USUAL_STYLE, FileStyle, Table, flags, is_text
 from preprocessing.tickers import split_tickers
 
-NEWS_COLUMNS = [
-    *("article_id", "published_at", "has_time", "updated_at", "known_at"),
-    *("headline", "body", "tickers", "keywords"),
-]
+_FACTS = ["article_id", "published_at", "has_time", "updated_at", "known_at", "headline"]
+NEWS_COLUMNS = [*_FACTS, "body", "tickers", "keywords"]
 
+Choice = Callable[[pd.DataFrame], pd.Series]
+"""Marks rows by their `article_id` and `known_at`. An id that is yet to be derived is empty."""
+
+_ORDER = ["published_at", "article_id", "known_at"]
+_UNREAD_BODY = "…"
 _LAST_MOMENT_OF_DAY = np.timedelta64(1, "D") - np.timedelta64(1, "us")
 _ID_BYTES = 10
 _TEXTS_AT_ONCE = 1000
@@ -49,6 +52,7 @@ class News:
     _current: pd.DataFrame
     _earlier: pd.DataFrame
     _bodies: BodyStore
+    _choice: Choice | None
 
     def blocks(self) -> Iterator[pd.DataFrame]:
         """One row an article."""
@@ -58,9 +62,14 @@ class News:
         """Every other row that a smaller `as_of` would have given."""
         return self._in_order(self._earlier)
 
+    def facts(self) -> pd.DataFrame:
+        """Every article's id, times and headline, whether it was chosen or not."""
+        return self._current[_FACTS].sort_values(_ORDER, ignore_index=True)
+
     def _in_order(self, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        order = ["published_at", "article_id", "known_at"]
-        for block in in_blocks(rows.sort_values(order, ignore_index=True)):
+        if self._choice:
+            rows = rows[self._choice(rows)]
+        for block in in_blocks(rows.sort_values(_ORDER, ignore_index=True)):
             yield block.assign(
                 body=self._bodies.fetch(block).to_pandas().array,
                 tickers=block["tickers"].map(list),
@@ -76,12 +85,14 @@ def open_news(
     as_of: datetime | None = None,
     style: FileStyle = USUAL_STYLE,
     collected: Iterable[pa.Table] = (),
+    choice: Choice | None = None,
     progress: Progress = silent,
 ) -> Iterator[News]:
     """Read the articles as they stood at `as_of`.
 
     Times come out in UTC; those written without a zone are in `zone`. `collected` are rows
-    that sources delivered, which yield to the files' rows.
+    that sources delivered, which yield to the files' rows. With a `choice`, the blocks hold only
+    the rows that it marks, and no time goes on the others' bodies.
     """
     places = Places()
     own = each_table(paths, columns.NEWS, style, progress)
@@ -89,13 +100,13 @@ def open_news(
     stored = map(_as_table, chain([pa.table({})], collected))
     with body_store() as bodies:
         parts = [
-            _read_part(table, zone, as_of, places, bodies).assign(is_own=is_own)
+            _read_part(table, zone, as_of, places, bodies, choice).assign(is_own=is_own)
             for is_own, tables in ((False, stored), (True, own))
             for table in tables
         ]
         current, earlier = merge_versions(pd.concat(parts, ignore_index=True), places, bodies)
         parts.clear()
-        yield News(current, earlier, bodies)
+        yield News(current, earlier, bodies, choice)
 
 
 def read_news(
@@ -116,9 +127,17 @@ def _as_table(rows: pa.Table) -> Table:
 
 
 def _read_part(
-    table: Table, zone: Zone, as_of: datetime | None, places: Places, bodies: BodyStore
+    table: Table,
+    zone: Zone,
+    as_of: datetime | None,
+    places: Places,
+    bodies: BodyStore,
+    choice: Choice | None,
 ) -> pd.DataFrame:
     part = _read_moments(table, zone)
+    if choice and "body" in table:
+        rows = part.assign(article_id=table.text("article_id").to_pandas())
+        table = _without_bodies(table, ~(choice(rows) | (rows["article_id"] == "")).to_numpy())
     if as_of is not None:
         known = (part["known_at"] <= as_of).to_numpy()
         table, part = table.where(known), part[known].reset_index(drop=True)
@@ -134,6 +153,15 @@ def _read_part(
         body_end=ends,
         place=places.add(table),
     )
+
+
+def _without_bodies(table: Table, unread: NDArray[np.bool_]) -> Table:
+    """A mark stays in the place of each, since versions rank by whether they have a body."""
+    body = table.cells["body"]
+    if not is_text(body):
+        return table
+    marked = pc.and_(unread, pc.greater(pc.binary_length(body), 0))
+    return replace(table, cells={**table.cells, "body": pc.if_else(marked, _UNREAD_BODY, body)})
 
 
 def _read_moments(table: Table, zone: Zone) -> pd.DataFrame:

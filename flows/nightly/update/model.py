@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from flows.config.root import Config
-from flows.graph.inputs import COMPANIES, NEWS, NEWS_VERSIONS, PRICES
+from flows.graph.inputs import COMPANIES, PRICES
 from flows.graph.model import MODEL, MODEL_AXES
-from flows.graph.text import ARTICLES, DROPPED
+from flows.graph.nightly import RECENT_NEWS
 from flows.nightly.refit import Refit
 from flows.nightly.update.counts import recent_counts
 from flows.stages.corpus import NEWS_FACTS, date_articles, select_articles
@@ -18,7 +18,7 @@ from flows.stages.interface import Inputs
 from flows.stages.model_inputs import Axes
 from market.calendar import TradingCalendar
 from mlstm_core import MLSTMFit
-from preprocessing.corpus import REWRITE_WINDOW, drop_short
+from preprocessing.corpus import drop_short
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Update:
 
 
 class Updater:
-    """Prepares the articles from a refit up to `until` once, to update it at any moment between."""
+    """Prepares the articles since a refit once, to update it at any moment that they span."""
 
-    def __init__(self, refit: Refit, current: Inputs, until: datetime, config: Config) -> None:
+    def __init__(self, refit: Refit, current: Inputs, config: Config) -> None:
         self._config = config
         self._calendar = TradingCalendar(config.exchange)
         self._fit = MLSTMFit.load(refit.inputs.path(MODEL))
@@ -51,7 +51,8 @@ class Updater:
             current.read(PRICES, ["ticker", "date"]).groupby("ticker")["date"].min()
         )
 
-        news = _recent_news(refit, current, until, self._calendar)
+        news = current.read(RECENT_NEWS).sort_values(["known_at", "article_id"], ignore_index=True)
+        news["is_new"] = ~news["was_seen"] | (news["known_at"] > refit.as_of)
         tokens, self._counts = recent_counts(news, refit, config)
         self._versions = date_articles(
             tokens.join(news[[*NEWS_FACTS, "is_new", "was_kept"]]), self._calendar, config.corpus
@@ -91,25 +92,3 @@ class Updater:
         if universe.tickers:
             entering = entering[entering.isin(universe.tickers)]
         return known.append(entering)[: universe.top]
-
-
-def _recent_news(
-    refit: Refit, current: Inputs, until: datetime, calendar: TradingCalendar
-) -> pd.DataFrame:
-    """Every version of the articles that the refit has not seen, in the order they became known.
-
-    With them come those that it saw last, since they may still await their trading day, or be the
-    story that a new article rewrites.
-    """
-    kept, dropped = (
-        refit.inputs.read(t, ["article_id"])["article_id"] for t in (ARTICLES, DROPPED)
-    )
-    seen = pd.Index(pd.concat([kept, dropped]))
-    start = calendar.last_closed(refit.as_of).tz_localize(calendar.timezone) - REWRITE_WINDOW
-    parts = [current.read(NEWS_VERSIONS).iloc[:0].assign(is_new=False)]
-    for block in (block for table in (NEWS_VERSIONS, NEWS) for block in current.blocks(table)):
-        is_new = (seen.get_indexer(block["article_id"]) < 0) | (block["known_at"] > refit.as_of)
-        wanted = (is_new | (block["known_at"] >= start)) & (block["known_at"] <= until)
-        parts.append(block.assign(is_new=is_new)[wanted])
-    news = pd.concat(parts).sort_values(["known_at", "article_id"], ignore_index=True)
-    return news.assign(was_kept=news["article_id"].isin(kept))

@@ -9,15 +9,16 @@ import pandas as pd
 
 from flows.config.root import Config
 from flows.graph.declaration import Stage
-from flows.graph.inputs import COMPANIES, NEWS
+from flows.graph.inputs import COMPANIES
 from flows.graph.model import ARTICLE_TOPICS, FIT_TRACE, MODEL_COEFFICIENTS, TOPICS
+from flows.graph.nightly import ARTICLE_FACTS
 from flows.graph.text import ARTICLES, DROPPED, VOCABULARY
 from flows.nightly.refit import CORPUS, FIT, Refit
 from flows.nightly.update.model import Update
 from flows.pipeline.execution import write_outputs
 from flows.pipeline.last_night import made_from
 from flows.stages import topic_tables
-from flows.stages.corpus import NEWS_FACTS, article_tables, date_articles
+from flows.stages.corpus import article_tables, date_articles
 from flows.stages.interface import Inputs, Outputs
 from flows.workfolder.cache import Receipt, Result
 from flows.workfolder.folder import WorkFolder
@@ -46,7 +47,7 @@ def _judged_articles(refit: Inputs, update: Update, current: Inputs) -> pd.DataF
     new = update.articles.loc[update.articles["is_new"], _VERDICT]
     verdicts = pd.concat([old, new], ignore_index=True)
     verdicts = pd.concat([refit.read(DROPPED), verdicts.assign(row=verdicts.index)])
-    news = current.read(NEWS, ["article_id", *NEWS_FACTS])
+    news = current.read(ARTICLE_FACTS)
     # A revised article's later verdict replaces its first.
     return news.merge(verdicts.drop_duplicates("article_id", keep="last"), how="left")
 

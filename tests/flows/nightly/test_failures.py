@@ -121,7 +121,7 @@ def test_disk_use_is_bounded_by_the_settings(desk):
     for night in ("2024-12-10", "2024-12-11"):
         desk.nightly(night, "storage.keep_runs=1", "storage.keep_cached=1")
     assert len(list((desk.work / "runs").iterdir())) == 1
-    assert len(list((desk.work / "cache" / "news").glob("[!.]*"))) == 1
+    assert len(list((desk.work / "cache" / "recent_news").glob("[!.]*"))) == 1
     assert len(desk.table("nights")) == 3
 
 

@@ -21,7 +21,9 @@ def add_article(desk, when, ticker, article_id="added"):
     def append(news):
         changes = {"article_id": article_id, "published_at": tokyo(when), "tickers": [[ticker]]}
         longest = news.loc[[news["body"].str.len().idxmax()]]
-        return pd.concat([news, longest.assign(headline=f"決算 {article_id}", **changes)])
+        return pd.concat(
+            [news, longest.assign(headline=f"決算 {article_id}", **changes)], ignore_index=True
+        )
 
     desk.edit("news", append)
 
@@ -157,6 +159,16 @@ def test_a_replay_sees_a_revised_article_as_it_stood_that_night(desk):
     headlines = desk.table("signals").query("ticker == @ticker").set_index("date")["headlines"]
     assert "決算 added" in headlines["2024-12-11"]
     assert "訂正された見出し" not in headlines["2024-12-11"]
+
+
+def test_an_old_article_that_arrives_late_joins_the_corpus_and_no_signal(desk):
+    ticker = desk.table("stocks")["ticker"][0]
+    add_article(desk, "2024-10-01 17:00", ticker)
+    add_article(desk, "2024-12-10 17:00", ticker, "punctual")
+    desk.nightly(WEEK[0])
+    lengths = desk.table("articles").set_index("article_id")["n_tokens"]
+    assert lengths["added"] == lengths["punctual"] > 1
+    assert "added" not in set(desk.table("signals")["article_ids"].explode())
 
 
 def test_a_new_stock_enters_between_refits(desk):

@@ -103,6 +103,29 @@ def test_a_copy_without_the_body_does_not_lose_it(tmp_path):
     assert news[["body", "tickers"]].to_numpy().tolist() == [["x", ["A", "B"]]]
 
 
+@pytest.mark.parametrize("ids", ["aabbc", ["", "", "", "", ""]])
+def test_a_choice_gives_its_rows_whole_and_the_facts_of_all(tmp_path, ids):
+    rows = [
+        "2024-11-05 10:00,,one,first,7203",
+        "2024-11-05 10:00,2024-11-07 10:00,one,revised,6758",
+        "2024-11-06 10:00,,two,second,7203",
+        "2024-11-06 10:00,,two,,6758",
+        "2024-11-07 11:00,,three,third,7203",
+    ]
+    lines = map(",".join, zip(ids, rows, strict=True))
+    header = "article_id,published_at,updated_at,headline,body,tickers"
+    whole = read(tmp_path, "\n".join([header, *lines]))
+
+    def is_late(rows):
+        return rows["known_at"] >= at("2024-11-07")
+
+    with open_news([tmp_path / "news.csv"], TOKYO, choice=is_late) as news:
+        chosen, facts = pd.concat(news.blocks()), news.facts()
+    assert list(chosen["body"]) == ["revised", "third"]
+    pd.testing.assert_frame_equal(chosen, whole[is_late(whole)].reset_index(drop=True))
+    pd.testing.assert_frame_equal(facts, whole.drop(columns=["body", "tickers", "keywords"]))
+
+
 def test_an_article_past_the_limit_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"row 2: body .* longer than 2,000,000"):
         read(tmp_path, "date,title,body\n2024-01-05,a," + "x" * (MAX_ARTICLE_CHARACTERS + 1))
