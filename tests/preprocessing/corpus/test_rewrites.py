@@ -1,6 +1,8 @@
+from itertools import combinations
+
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from preprocessing.corpus import REWRITE_WINDOW, drop_rewrites, find_rewrites
@@ -68,3 +70,16 @@ def test_a_verdict_needs_only_the_window_before_it(rows):
     window = articles[age.between(pd.Timedelta(0), REWRITE_WINDOW)]
     whole, cut = (find_rewrites(some).query("article_id == 'a0'") for some in (articles, window))
     assert whole.to_numpy().tolist() == cut.to_numpy().tolist()
+
+
+@settings(max_examples=15)
+@given(st.lists(ROWS, min_size=2, max_size=6))
+def test_the_earliest_version_that_matches_as_a_pair_is_named(rows):
+    articles = articles_of(*(row | {"tickers": ["A"]} for row in rows))
+    ordered = articles.sort_values(["known_at", "version", "article_id"])
+    expected = {}
+    for earlier, later in combinations(range(len(rows)), 2):
+        for pair in find_rewrites(ordered.iloc[[earlier, later]]).itertuples():
+            expected.setdefault(pair.article_id, pair.rewrite_of)
+    found = find_rewrites(articles)
+    assert dict(zip(found["article_id"], found["rewrite_of"], strict=True)) == expected

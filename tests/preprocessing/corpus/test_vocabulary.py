@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from preprocessing.corpus import Bags, VocabularyFilter
 
@@ -15,6 +16,15 @@ def test_counts_equal_plain_counting(blocks, max_words):
     documents = [Counter(words[: max_words or None]) for block in blocks for words in block]
     counts = Bags.of(blocks, max_words).counts_of(vocabulary)
     assert counts.toarray().tolist() == [[bag[word] for word in vocabulary] for bag in documents]
+
+
+def test_blocks_and_lengths_agree_with_the_whole():
+    bags = Bags.of([[["a", "b", "a"], [], ["c"]] * 4000])
+    whole, rows = bags.counts_of(["c", "a"]), range(1, 12_000, 2)
+    blocks = list(bags.blocks_of(["c", "a"], rows))
+    assert len(blocks) > 1
+    assert (sparse.vstack(blocks) != whole[1::2]).nnz == 0
+    assert bags.lengths(["c", "a"]).tolist() == whole.sum(axis=1).tolist() == [2, 0, 1] * 4000
 
 
 def chosen(documents, tickers=None, **settings):
