@@ -94,7 +94,8 @@ def _leaf(field: pa.Field) -> str:
 
 def _open(table: Table, path: Path) -> pq.ParquetFile:
     try:
-        file = pq.ParquetFile(path)
+        # With pre-buffering, reading block by block would keep the whole file in memory.
+        file = pq.ParquetFile(path, pre_buffer=False)
     except pa.ArrowInvalid:
         raise UserError(f"{path} is damaged. Restore it from a backup.") from None
     version = int((file.schema_arrow.metadata or {}).get(FORMAT_KEY, table.format_version))
