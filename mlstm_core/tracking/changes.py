@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 
 from mlstm_core.arrays import Floats, Integers
 
@@ -39,11 +39,15 @@ class Changes:
 
     @classmethod
     def of(
-        cls, entity: Integers, n_documents: Integers, counts: Floats, forecast: Floats
+        cls, entity: Integers, lengths: sparse.csr_array, counts: Floats, forecast: Floats
     ) -> "Changes":
-        """From each entity's (n, K) counts by topic, and the mixes that were forecast."""
+        """From each entity's (n, K) counts by topic, and the mixes that were forecast.
+
+        `lengths` has a row for each entity, with the lengths of its documents.
+        """
         observed = counts / counts.sum(axis=1, keepdims=True, dtype=np.float64)
-        documents = n_documents[:, None]
+        # A mix is of words, so one long text among short ones is little more than one document.
+        documents = (lengths.sum(axis=1) ** 2 / lengths.power(2).sum(axis=1))[:, None]
         # What all the others do too, such as the earnings season, is no change of this entity's.
         others, forecast_others = (
             (documents * mix).sum(axis=0) - documents * mix + TREND_DOCUMENTS
@@ -59,6 +63,7 @@ class Changes:
         own = np.arange(len(topic)), topic
         chance = np.clip(tail[own] * counts.shape[1], 10**-MAX_SURPRISE, 1)
         change = np.abs(observed - expected).sum(axis=1) / 2
+        n_documents = np.diff(lengths.indptr).astype(np.int64)
         return cls(
             entity, n_documents, change, topic, expected[own], observed[own], np.log10(1 / chance)
         )

@@ -72,6 +72,7 @@ def advance(memory: Memory, counts: sparse.csr_array, entity: Integers) -> tuple
         memory = replace(memory, entities=entities)
 
     known = entities.totals[active].any(axis=1)
+    lengths = membership @ sparse.diags_array(counts.sum(axis=1), dtype=np.float64)
     expected = forecast.posterior_mean()[known]
     return memory, Period(
         topic_word=memory.topic_word,
@@ -81,7 +82,7 @@ def advance(memory: Memory, counts: sparse.csr_array, entity: Integers) -> tuple
         n_documents=n_documents,
         entity_topic=mixes.posterior_mean(topic_counts),
         entity_persistency=mixes.persistency,
-        changes=Changes.of(active[known], n_documents[known], topic_counts[known], expected),
+        changes=Changes.of(active[known], lengths[known], topic_counts[known], expected),
     )
 
 

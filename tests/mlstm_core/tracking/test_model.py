@@ -70,6 +70,19 @@ def test_switches_are_flagged_and_steady_entities_are_not(truth, fit, order):
         assert set(fit.changes(period).entity[fit.changes(period).flagged]) <= set(FICKLE)
 
 
+def test_one_long_text_among_short_ones_is_no_more_surprising_than_alone(truth, fit):
+    steady, rng = 10, np.random.default_rng(0)
+    usual = rng.multinomial(15, truth.mixes[-1, steady] @ truth.topic_word, 11)
+    filing = rng.multinomial(2000, truth.topic_word[truth.mixes[-1, steady].argmin()], 1)
+    together, alone = (
+        fit.update(counts, np.full(len(counts), steady)).changes()
+        for counts in (np.vstack([usual, filing]), filing)
+    )
+    assert together.n_documents.tolist() == [12]
+    assert together.surprise[0] < alone.surprise[0] + 0.2
+    assert not together.flagged.any()
+
+
 def test_fickle_entities_learn_a_low_persistency(fit):
     persistency = fit.entity_persistency[-2].sum(axis=1)
     assert persistency[FICKLE].max() < np.quantile(persistency, 0.25)
