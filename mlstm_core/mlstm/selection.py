@@ -49,8 +49,7 @@ class Selection:
     @property
     def recommended(self) -> int:
         """The number with the best held-out gain, after paying for each topic."""
-        price = TOPIC_PRICE * abs(max(candidate.held_out for candidate in self.candidates))
-        return max(self.candidates, key=lambda c: c.held_out - price * c.n_topics).n_topics
+        return self.candidates[_best_position(self.candidates)].n_topics
 
     def __repr__(self) -> str:
         lines = [
@@ -86,23 +85,38 @@ def select_n_topics(
 
 
 def _search(judged: list[Candidate], limit: int) -> Iterator[int]:
-    """Climb the ladder until two rungs lose, then halve the gaps beside the best number.
+    """Climb the ladder until it is past the best number, then halve the gaps beside that.
 
     The caller adds each number's result to `judged`, in order, before it asks for the next.
     """
     yield LADDER[0]
     for n_topics in LADDER[1:]:
-        best = Selection(tuple(judged)).recommended
-        if n_topics > limit or sum(candidate.n_topics > best for candidate in judged) == 2:
+        if n_topics > limit or _is_past_the_best(judged):
             break
         yield n_topics
-    while True:
-        best, tried = Selection(tuple(judged)).recommended, [c.n_topics for c in judged]
-        position = tried.index(best)
-        farther = max(tried[max(position - 1, 0) : position + 2], key=lambda k: abs(k - best))
-        if abs(farther - best) <= max(1, RESOLUTION * best):
-            return
-        yield (best + farther) // 2
+    while halfway := _halfway(judged):
+        yield halfway
+
+
+def _is_past_the_best(judged: list[Candidate]) -> bool:
+    """Whether two larger numbers were not worth their price, or one predicted worse outright."""
+    best, *larger = judged[_best_position(judged) :]
+    return len(larger) == 2 or any(other.held_out < best.held_out for other in larger)
+
+
+def _halfway(judged: list[Candidate]) -> int | None:
+    """The middle of a wide gap beside the best number: the lower first, whose fits cost less."""
+    position = _best_position(judged)
+    best = judged[position].n_topics
+    for neighbour in judged[max(position - 1, 0) : position + 2]:
+        if abs(neighbour.n_topics - best) > max(1, RESOLUTION * best):
+            return (best + neighbour.n_topics) // 2
+    return None
+
+
+def _best_position(judged: Sequence[Candidate]) -> int:
+    price = TOPIC_PRICE * abs(max(candidate.held_out for candidate in judged))
+    return int(np.argmax([candidate.held_out - price * candidate.n_topics for candidate in judged]))
 
 
 @dataclass(frozen=True)
