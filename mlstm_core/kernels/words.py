@@ -96,15 +96,9 @@ class Rows:
         return out[:, : by_doc.shape[1]]
 
 
-def work_before(matrix: sparse.csr_array) -> Integers:
-    """(D + 1,) what a pass costs up to each row, in entries."""
-    work: Integers = matrix.indptr + ENTRIES_PER_DOCUMENT * np.arange(matrix.shape[0] + 1)
-    return work
-
-
 def block_slices(matrix: sparse.csr_array) -> list[slice]:
     """Runs of rows with equal work. They depend on the matrix alone, never on the machine."""
-    work = work_before(matrix)
+    work = matrix.indptr + ENTRIES_PER_DOCUMENT * np.arange(matrix.shape[0] + 1)
     each = max(BLOCK_ENTRIES, BLOCK_ENTRIES_PER_WORD * matrix.shape[1])
     n_blocks = 2 * math.ceil(work[-1] / each / 2) if work[-1] > LEAST_SPLIT_ENTRIES else 1
     inner = np.searchsorted(work, np.arange(1, n_blocks) * work[-1] / n_blocks)

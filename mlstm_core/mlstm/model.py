@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from mlstm_core import validation
 from mlstm_core.convergence import settled
 from mlstm_core.errors import ModelInputError
-from mlstm_core.kernels.words import padded, work_before
+from mlstm_core.kernels.words import padded
 from mlstm_core.mlstm.blocks import Globals, finish
 from mlstm_core.mlstm.gathering import exact_shares, gathered_moments, stacked
 from mlstm_core.mlstm.iteration import ROUND, TrainingData, iterate
@@ -28,10 +27,6 @@ FIRST_VARIANCE = 6.0
 COLD_PASSES = 3
 WARM_PASSES = 9
 """Shares must settle before they touch topics that are already good."""
-PILOT_WORK = 20_000_000
-"""In entries. A large corpus starts from a fit to a sample of this size."""
-MAX_PILOT_SHARE = 0.25
-"""A pilot on more of the corpus would save less than it costs."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +74,6 @@ class MLSTM:
         data = TrainingData.checked(counts, covariates, responses, n_groups)
         validation.check_group_memory(data.n_groups, self.n_topics)
         validation.check_capacity(data.counts, self.n_topics)
-        if start is None:
-            start = self._pilot(data.counts, executor, progress)
         progress("fitting", 0, self.max_iterations)
         first = self._cold_start(data, executor) if start is None else self._warm_start(data, start)
 
@@ -110,25 +103,6 @@ class MLSTM:
             response_weight=self.response_weight,
             max_length=data.max_length,
         )
-
-    def _pilot(
-        self,
-        counts: sparse.csr_array,
-        executor: Executor | BlockExecutor | None,
-        progress: Progress,
-    ) -> MLSTMFit | None:
-        """A fit to the text of a sample, which does the many early iterations cheaply."""
-        share = PILOT_WORK / work_before(counts)[-1]
-        if share > MAX_PILOT_SHARE:
-            return None
-        sample = counts[np.random.default_rng(self.seed).random(counts.shape[0]) < share]
-        if validation.capacity(sample) < self.n_topics:
-            return None
-        return self.fit(
-            sample,
-            executor=executor,
-            progress=lambda _, done, total: progress("fitting a sample", done, total),
-        ).without_documents()
 
     def _cold_start(self, data: TrainingData, executor: Executor | BlockExecutor | None) -> Globals:
         topic_word = spectral_topics(data.counts, self.n_topics, self.seed, executor)
