@@ -107,7 +107,7 @@ class TypicalArticles:
         self._best: list[pd.DataFrame] = []
 
     def consider(self, articles: pd.DataFrame, shares: Floats) -> None:
-        by_headline = pd.DataFrame(shares).groupby(articles["headline"].array, sort=False).max()
+        by_headline = pd.DataFrame(shares).groupby(pd.factorize(articles["headline"])[0]).max()
         n = min(self._n, len(by_headline))
         least = np.partition(by_headline.to_numpy().T, -n)[:, -n]
         row, topic = np.nonzero(shares >= least)

@@ -117,6 +117,9 @@ def test_transform_repeats_the_fit_for_any_batch(truth, fit):
     np.testing.assert_allclose(shares, fit.doc_topic, atol=0.02)
     alone = fit.transform(truth.counts[[5]], truth.covariates[[5]])
     np.testing.assert_allclose(alone[0], shares[5], atol=1e-5)
+    blocks = list(fit.transform_blocks(truth.counts, truth.covariates.astype(bool)))
+    assert len(blocks) > 1
+    np.testing.assert_array_equal(np.vstack(blocks), shares)
     assert fit.transform(truth.counts[:0]).shape == (0, 8)
 
 

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy import optimize, sparse, special, stats
 
+from mlstm_core.convergence import settled
 from mlstm_core.kernels.words import Rows
 from mlstm_core.mlstm.prior import CORRELATION_SHRINKAGE, ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
 from mlstm_core.mlstm.shares import WORD_INFORMATION, Documents
+from mlstm_core.mlstm.topics import word_probabilities
 from mlstm_core.validation import Responses
 
 COUNTS = np.array([[3, 0, 1, 7, 0, 2]])
@@ -70,3 +72,15 @@ def test_a_one_word_document_is_tilted_by_exactly_its_likelihoods():
     likelihood = stats.norm(coef, noise_sd[:, None]).pdf(responses.value[:, None]).prod(axis=0)
     np.testing.assert_allclose(tilt[1] / tilt[1].sum(), likelihood / likelihood.sum(), rtol=1e-5)
     np.testing.assert_array_equal(tilt[0], 1)
+
+
+def test_rare_words_count_in_a_large_topics_total():
+    counts = np.zeros((30_000, 2), np.float32)
+    counts[0] = 2e6
+    totals = word_probabilities(counts, 0.02).sum(axis=0, dtype=np.float64)
+    np.testing.assert_allclose(totals, 1, rtol=1e-6)
+
+
+def test_a_swinging_objective_has_not_settled():
+    assert not settled([0, 1, 0, 1, 0, 1, 0, 1, 0], tolerance=0.5, span=4)
+    assert settled([0, 1, 1.1, 1.2, 1.1], tolerance=0.5)

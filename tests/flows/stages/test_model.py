@@ -1,12 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from flows import load_config, run_pipeline
 from flows.cli.select_k import select_k
-from flows.stages import topic_tables
+from flows.graph.text import COUNTS, VOCABULARY
+from flows.stages import matrices, topic_tables
+from flows.stages.interface import Inputs
 from flows.stages.model_inputs import Axes
 from flows.stages.topic_tables import TypicalArticles, in_blocks, topic_words
+from flows.workfolder import parquet
+from mlstm_core.kernels.words import Rows
+from mlstm_core.validation import checked_counts
 from tests.flows.desk import Desk
 
 STOCKS = pd.DataFrame({"ticker": ["130A", "7203", "NA"], "industry": ["cars", "cars", None]})
@@ -29,6 +35,21 @@ def test_articles_become_covariates_and_responses():
     )
     assert AXES.covariates(ARTICLES, STOCKS).tolist() == [[1], [1], [0]]
     assert np.array(AXES.responses(ARTICLES, responses)).tolist() == [[0, 2], [1, 2], [0.5, -1]]
+
+
+def test_counts_come_back_from_their_table_in_the_models_types(tmp_path, monkeypatch):
+    monkeypatch.setattr(matrices, "BLOCK_ROWS", 2)
+    counts = np.array([[0, 0, 0], [1, 0, 7], [0, 0, 0], [0, 2, 0], [3, 4, 5]], np.int32)
+    paths = {table: tmp_path / table.filename for table in (COUNTS, VOCABULARY)}
+    words = pd.DataFrame({"word": AXES.word, "count": 1, "n_articles": 1})
+    parquet.write(VOCABULARY, paths[VOCABULARY], words)
+    with parquet.TableWriter(COUNTS, paths[COUNTS]) as writer:
+        for block in matrices.count_blocks(sparse.csr_array(counts)):
+            writer.write(block)
+    read = matrices.read_counts(Inputs(paths), np.float32)
+    np.testing.assert_array_equal(read.toarray(), counts)
+    assert np.shares_memory(Rows.of(checked_counts(read)).words, read.indices)
+    assert np.shares_memory(Rows.of(checked_counts(read)).counts, read.data)
 
 
 def test_words_are_listed_by_either_rank():
