@@ -5,6 +5,9 @@ stocks: the covariance of days t and s is ν²_j d_t d_s ρ(t − s), where d² 
 topic shares and averages 1 for each stock. Part of the noise is common to all stocks.
 """
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 from scipy import ndimage
 
@@ -18,20 +21,51 @@ QUIETEST_DAY = 0.5
 """No day's variance is put below this share of the average."""
 
 
-def cross_covariance(data: StockDays, residuals: Floats) -> Floats:
-    """(J, K, K) the covariance of each stock's Σ x̃ε, in units of ν²_j."""
-    spread = _spread(data, residuals)
-    correlation = _autocorrelation(residuals / np.where(data.used, spread, 1.0))
-    around = spread * smoothed(spread, correlation)
-    at_lag = np.r_[correlation, 0.0]
+@dataclass(frozen=True)
+class NoisePattern:
+    """What all stocks share."""
 
-    def of_stock(stock: int, day: Integers, x: Floats) -> Floats:
-        mean = data.x_mean[stock]
-        # x̃ is x less its mean on every day, so the product has terms for the days without news.
-        with_mean = np.outer(around[day, stock] @ x - around[:, stock].sum() * mean / 2, mean)
-        return _lagged_products(day, x * spread[day, stock, None], at_lag) - with_mean - with_mean.T
+    quiet: float
+    slopes: Floats
+    """(K,) before each stock's scaling, d² is `quiet` plus these times the day's shares."""
+    correlation: Floats
+    """ρ at lags 0 and up."""
 
-    return data.for_each_stock(of_stock)
+    @classmethod
+    def of(cls, data: StockDays, residuals: Floats) -> Self:
+        squares = residuals**2
+        variance = squares.sum(axis=0) / np.maximum(data.count, 1)
+        squares /= np.where(variance > 0, variance, 1.0)
+
+        total, n = data.count @ data.x_mean, data.count.sum()
+        offsets = data.x_mean - total / n
+        centred_gram = data.gram.sum(axis=0) + (offsets.T * data.count) @ offsets
+        slopes = np.linalg.lstsq(centred_gram, data.cross(squares - 1).sum(axis=0), rcond=None)[0]
+        white = cls(1 - total @ slopes / n, slopes, np.ones(1))
+        sums = _while_positive(_lag_sums(residuals / np.where(data.used, white.spread(data), 1.0)))
+        return replace(white, correlation=sums / sums[0]) if sums[0] else white
+
+    def spread(self, data: StockDays) -> Floats:
+        """(T, J) d, zero where not used."""
+        fitted = np.full(data.y.shape, self.quiet)
+        fitted[data.day, data.stock] += (data.shares @ self.slopes)[data.row]
+        fitted = np.maximum(fitted, QUIETEST_DAY) * data.used
+        mean = fitted.sum(axis=0) / np.maximum(data.count, 1)
+        return np.asarray(np.sqrt(fitted / np.maximum(mean, QUIETEST_DAY)))
+
+    def cross_covariance(self, data: StockDays) -> Floats:
+        """(J, K, K) the covariance of each stock's Σ x̃ε, in units of ν²_j."""
+        spread, at_lag = self.spread(data), np.r_[self.correlation, 0.0]
+        around = spread * smoothed(spread, self.correlation)
+
+        def of_stock(stock: int, day: Integers, x: Floats) -> Floats:
+            mean = data.x_mean[stock]
+            on_news = _lagged_products(day, x * spread[day, stock, None], at_lag)
+            # x̃ is x less its mean on every day, so there are terms for the days without news.
+            with_mean = np.outer(around[day, stock] @ x - around[:, stock].sum() * mean / 2, mean)
+            return on_news - with_mean - with_mean.T
+
+        return data.for_each_stock(of_stock)
 
 
 def _lagged_products(day: Integers, x: Floats, at_lag: Floats) -> Floats:
@@ -42,23 +76,6 @@ def _lagged_products(day: Integers, x: Floats, at_lag: Floats) -> Floats:
         near = slice(max(first - MAX_LAG, 0), own.stop + MAX_LAG)
         total += x[own].T @ (at_lag.take(np.abs(day[own, None] - day[near]), mode="clip") @ x[near])
     return total
-
-
-def _spread(data: StockDays, residuals: Floats) -> Floats:
-    """(T, J) d, zero where not used."""
-    count = np.maximum(data.count, 1)
-    squares = residuals**2
-    variance = squares.sum(axis=0) / count
-    squares /= np.where(variance > 0, variance, 1.0)
-
-    total, n = data.count @ data.x_mean, data.count.sum()
-    offsets = data.x_mean - total / n
-    centred_gram = data.gram.sum(axis=0) + (offsets.T * data.count) @ offsets
-    slopes = np.linalg.lstsq(centred_gram, data.cross(squares - 1).sum(axis=0), rcond=None)[0]
-    fitted = np.full(squares.shape, 1 - total @ slopes / n)
-    fitted[data.day, data.stock] += (data.shares @ slopes)[data.row]
-    fitted = np.maximum(fitted, QUIETEST_DAY) * data.used
-    return np.asarray(np.sqrt(fitted / np.maximum(fitted.sum(axis=0) / count, QUIETEST_DAY)))
 
 
 def common_covariance(data: StockDays, noise: Floats) -> Floats:
@@ -72,12 +89,6 @@ def smoothed(series: Floats, covariance: Floats) -> Floats:
     """Columns of days, times the matrix whose entries are `covariance` at each pair's lag."""
     window = np.r_[covariance[:0:-1], covariance]
     return np.asarray(ndimage.convolve1d(series, window, axis=0, mode="constant"))
-
-
-def _autocorrelation(noise: Floats) -> Floats:
-    """ρ at lags 0 and up."""
-    sums = _while_positive(_lag_sums(noise))
-    return sums / sums[0] if sums[0] else np.ones(1)
 
 
 def _lag_sums(noise: Floats) -> Floats:

@@ -8,16 +8,19 @@ import numpy as np
 
 from market.arrays import Floats
 from market.sensitivities.hierarchy import Hierarchy, Sums, fit_slopes, shared_variance_ratio
-from market.sensitivities.noise import cross_covariance
+from market.sensitivities.noise import NoisePattern
 from market.sensitivities.sandwich import error_variances
 from market.sensitivities.stock_days import StockDays
 from market.significance import Estimates
 
+FIRST_PASS_STOCKS = 1000
+"""Enough to learn what all stocks share, which is some K numbers."""
+
 
 def pool_slopes(data: StockDays, hierarchy: Hierarchy) -> list[Estimates]:
     """The slopes, and their contrasts with the average article. Row 0 of 1 + J is the pool's."""
-    guess, shared = _first_pass(data, hierarchy)
-    noise = cross_covariance(data, data.residuals(guess))
+    pattern, shared = _first_pass(data.sample(FIRST_PASS_STOCKS), hierarchy)
+    noise = pattern.cross_covariance(data)
     sums = _discounted(data, noise)
     fit = fit_slopes(hierarchy, sums, shared)
 
@@ -29,15 +32,15 @@ def pool_slopes(data: StockDays, hierarchy: Hierarchy) -> list[Estimates]:
     return [Estimates(value, error, freedom=np.inf) for value, error in halves]
 
 
-def _first_pass(data: StockDays, hierarchy: Hierarchy) -> tuple[Floats, float]:
-    """Rough slopes for each stock, and the shape of their prior.
+def _first_pass(data: StockDays, hierarchy: Hierarchy) -> tuple[NoisePattern, float]:
+    """The noise's pattern and the prior's shape, from rough slopes for each stock.
 
-    Its noise comes from slopes that all stocks share, so it takes some real differences for noise.
+    Those are weighed by the residuals of common slopes, which hold some real differences too.
     """
     common = np.linalg.lstsq(data.gram.sum(axis=0), data.cross(data.y).sum(axis=0), rcond=None)[0]
-    sums = _discounted(data, cross_covariance(data, data.residuals(common)))
+    sums = _discounted(data, NoisePattern.of(data, data.residuals(common)).cross_covariance(data))
     fit = fit_slopes(hierarchy, sums, shared=0.0)
-    return fit.mean, shared_variance_ratio(fit, sums)
+    return NoisePattern.of(data, data.residuals(fit.mean)), shared_variance_ratio(fit, sums)
 
 
 def _discounted(data: StockDays, noise: Floats) -> Sums:

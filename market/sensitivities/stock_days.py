@@ -1,7 +1,7 @@
 """The stock-day regression's data, and each stock's sums of products with its mean removed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import starmap
 from typing import Self
@@ -41,6 +41,23 @@ class StockDays:
             day=panel.index.get_indexer(news.date[row]),
             row=row,
             shares=news.shares,
+        )
+
+    def sample(self, size: int) -> Self:
+        """At most so many stocks, spread evenly from the most covered to the least."""
+        n_stocks = len(self.count)
+        if n_stocks <= size:
+            return self
+        by_coverage = np.argsort(-np.bincount(self.stock, minlength=n_stocks), kind="stable")
+        chosen = np.sort(by_coverage[np.arange(size) * n_stocks // size])
+        kept = np.isin(self.stock, chosen)
+        return replace(
+            self,
+            y=self.y[:, chosen],
+            used=self.used[:, chosen],
+            stock=chosen.searchsorted(self.stock[kept]),
+            day=self.day[kept],
+            row=self.row[kept],
         )
 
     @cached_property

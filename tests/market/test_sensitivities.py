@@ -38,15 +38,15 @@ def test_sums_and_their_covariance_match_dense_matrices(market, monkeypatch):
     x[data.day[rows]] = market.news.shares[data.row[rows]]
     x = (x - x[used].mean(axis=0)) * used[:, None]
     residuals = data.residuals(slopes)
-    spread = noise._spread(data, residuals)
-    correlation = noise._autocorrelation(residuals / np.where(data.used, spread, 1))
+    pattern = noise.NoisePattern.of(data, residuals)
+    spread, correlation = pattern.spread(data), pattern.correlation
     covariance = linalg.toeplitz(np.pad(correlation, (0, len(x) - len(correlation))))
     covariance *= np.outer(spread[:, stock], spread[:, stock])
 
     np.testing.assert_allclose(data.gram[stock], x.T @ x)
     np.testing.assert_allclose(data.cross(data.y)[stock], x.T @ data.y[:, stock])
     np.testing.assert_allclose(residuals[:, stock], data.y[:, stock] - x @ slopes, atol=1e-12)
-    np.testing.assert_allclose(noise.cross_covariance(data, residuals)[stock], x.T @ covariance @ x)
+    np.testing.assert_allclose(pattern.cross_covariance(data)[stock], x.T @ covariance @ x)
 
 
 def test_blocks_of_stocks_change_nothing_and_cores_no_digit(market, monkeypatch):
@@ -57,6 +57,17 @@ def test_blocks_of_stocks_change_nothing_and_cores_no_digit(market, monkeypatch)
 
     pd.testing.assert_frame_equal(in_blocks, whole, rtol=1e-8)
     assert estimate(market.news, market.responses).equals(in_blocks)
+
+
+def test_a_first_pass_on_some_stocks_moves_little(monkeypatch):
+    market = replace(SIMULATION, n_stocks=200).draw(0)
+    whole = estimate(market.news, market.responses)
+    monkeypatch.setattr("market.sensitivities.pooling.FIRST_PASS_STOCKS", 50)
+
+    found = estimate(market.news, market.responses)
+
+    assert 0 < ((found["estimate"] - whole["estimate"]) / whole["std_error"]).abs().mean() < 0.05
+    np.testing.assert_allclose(found["std_error"], whole["std_error"], rtol=0.1)
 
 
 def test_planted_topics_are_found_and_one_that_shares_their_days_is_not(market):
