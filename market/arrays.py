@@ -21,7 +21,9 @@ def to_panels(
     table: pd.DataFrame, columns: list[str], days: pd.DatetimeIndex, tickers: pd.Index
 ) -> list[pd.DataFrame]:
     """Each column as days by tickers, NaN where there is no row. Other rows are left out."""
-    day, stock = days.get_indexer(table["date"]), tickers.get_indexer(table["ticker"])
+    day = days.get_indexer(pd.DatetimeIndex(table["date"]))
+    code, names = pd.factorize(table["ticker"], use_na_sentinel=False)
+    stock = tickers.astype("str").get_indexer(names.astype("str"))[code]  # 7203 is "7203".
     inside = (day >= 0) & (stock >= 0)
     cell = day[inside] * len(tickers) + stock[inside]
     repeated = np.flatnonzero(np.bincount(cell) > 1)
@@ -62,6 +64,18 @@ def require_columns(table: pd.DataFrame, name: str, columns: list[str]) -> None:
         raise MarketDataError(
             f"The {name} table lacks {', '.join(missing)}. It needs {', '.join(columns)}."
         )
+
+
+def dates_of(table: pd.DataFrame, name: str) -> pd.DatetimeIndex:
+    """Its `date` column, which must hold days: any other would match no trading day."""
+    dates = pd.DatetimeIndex(table["date"])
+    odd = dates if dates.tz else dates[dates != dates.normalize()]
+    if len(odd):
+        raise MarketDataError(
+            f"The {name} table has the date {odd[0]}. Give each row its trading day, without a "
+            "time or a zone."
+        )
+    return dates
 
 
 def summing(group: Integers, n_groups: int) -> sparse.csr_array:

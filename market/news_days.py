@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from market.arrays import Flags, Floats, Integers, require_columns
+from market.arrays import Flags, Floats, Integers, dates_of, require_columns
 from market.errors import MarketDataError
 
 
@@ -35,13 +35,11 @@ class NewsDays:
                 f"Expected finite topic shares with a row for each of {len(articles)} articles; "
                 f"got an array of shape {shares.shape}."
             )
-        if articles["date"].hasnans:
-            raise MarketDataError("An article has no date. Give it its trading day, or drop it.")
         tags = articles["tickers"].reset_index(drop=True).explode().dropna()
         if tags.empty:
             raise MarketDataError("No article has a ticker. Tag the articles with their stocks.")
         stock, tickers = pd.factorize(tags.astype("str"), sort=True)
-        day, dates = pd.factorize(articles["date"].iloc[tags.index], sort=True)
+        day, dates = pd.factorize(dates_of(articles, "articles")[tags.index], sort=True)
         cells, row = np.unique(stock * len(dates) + day, return_inverse=True)
         tagged = sparse.csr_array(
             (np.ones(len(row), bool), (row, tags.index)), shape=(len(cells), len(articles))
@@ -52,7 +50,7 @@ class NewsDays:
             tickers=tickers,
             covered=pd.DatetimeIndex(covered).unique().sort_values(),
             stock=cells // len(dates),
-            date=pd.DatetimeIndex(dates[cells % len(dates)]),
+            date=dates[cells % len(dates)],
             shares=np.asarray(tagged @ shares, np.float64),
             leads=leads,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from market.arrays import require_columns, to_panels
+from market.arrays import dates_of, require_columns, to_panels
 from market.news_days import NewsDays
 
 BLOCK_ROWS = 1_000_000
@@ -14,7 +14,7 @@ BLOCK_ROWS = 1_000_000
 def return_panels(returns: pd.DataFrame, tickers: pd.Index) -> list[pd.DataFrame]:
     """`return` and `move` as trading days by `tickers`. Without moves, the returns stand in."""
     require_columns(returns, "returns", ["ticker", "date", "return"])
-    days = pd.DatetimeIndex(returns["date"].unique()).sort_values()
+    days = dates_of(returns, "returns").unique().sort_values()
     return to_panels(returns, ["return", "move" if "move" in returns else "return"], days, tickers)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from market.arrays import between_values, require_columns, to_panels, to_table
+from market.arrays import between_values, dates_of, require_columns, to_panels, to_table
 from market.calendar import TradingCalendar
 from market.errors import MarketDataError
 from market.trading.baseline import WINDOW, days_before
@@ -42,7 +42,8 @@ def check_prices(
     require_columns(prices, "prices", ["date", "ticker", "close", "trading_value"])
     if prices.empty:
         raise MarketDataError("There are no prices. Check the price files and any cut-off date.")
-    days = calendar.sessions(prices["date"].min(), prices["date"].max())
+    dates = dates_of(prices, "prices").unique()
+    days = calendar.sessions(dates.min(), dates.max())
     if days.empty:
         raise MarketDataError(
             f"No price falls on a trading day of {calendar.exchange}. Check the exchange."
@@ -66,7 +67,7 @@ def check_prices(
     listed = between_values(price)
     index_move, index_return, index_value, index_problems = _check_index(index, days)
     problems = [
-        _closed_days(prices, days, calendar),
+        _closed_days(dates.difference(days), calendar),
         _list(bad_price, listed, "bad_price", "The price is zero, negative or infinite."),
         _list(listed & price.isna() & ~bad_price, listed, "missing_price", "There is no price."),
         _list(
@@ -107,7 +108,7 @@ def _check_index(
         return nothing, nothing, nothing, []
     require_columns(index, "index", ["date", "close"])
     columns = ["close", "trading_value"]
-    rows = index.reindex(columns=["date", *columns]).assign(ticker="The index")
+    rows = index.reindex(columns=columns).assign(date=dates_of(index, "index"), ticker="The index")
     close, value = (
         panel.mask(_is_impossible(panel))
         for panel in to_panels(rows, columns, days, pd.Index(["The index"]))
@@ -126,10 +127,7 @@ def _check_index(
     return move, move.mask(close.iloc[:, 0].shift().isna()), total, problems
 
 
-def _closed_days(
-    prices: pd.DataFrame, days: pd.DatetimeIndex, calendar: TradingCalendar
-) -> pd.DataFrame:
-    closed = pd.DatetimeIndex(prices["date"].unique()).difference(days)
+def _closed_days(closed: pd.DatetimeIndex, calendar: TradingCalendar) -> pd.DataFrame:
     detail = f"{calendar.exchange} was closed, so this day's rows are left out."
     return _market_wide(closed, "not_a_trading_day", detail)
 

@@ -38,5 +38,14 @@ def test_shares_must_match_the_articles():
 
 
 def test_an_article_without_a_date_is_refused():
-    with pytest.raises(MarketDataError, match="no date"):
+    with pytest.raises(MarketDataError, match="the date NaT"):
         NewsDays.of(ARTICLES.assign(date=ARTICLES["date"].shift()), SHARES, DAYS)
+
+
+def test_tickers_read_as_numbers_and_dates_as_objects_still_match():
+    articles = ARTICLES.assign(tickers=7203, date=ARTICLES["date"].dt.date)
+    returns = pd.DataFrame({"ticker": 7203, "date": DAYS.date, "return": 0.1})
+
+    scores = pd.concat(score_blocks(NewsDays.of(articles, SHARES, DAYS), returns))
+
+    assert scores["score"].sum() == pytest.approx(len(articles))

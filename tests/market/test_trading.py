@@ -247,6 +247,14 @@ def test_unusable_prices_are_refused_with_the_cure():
         check_prices(prices[:0], None, TOKYO)
 
 
+def test_dates_with_a_time_or_a_zone_are_refused():
+    prices, index = make_prices(3), make_index()
+    with pytest.raises(MarketDataError, match="prices table has the date 2024-01-04 15:00"):
+        check_prices(prices.assign(date=prices["date"] + pd.Timedelta(hours=15)), index, TOKYO)
+    with pytest.raises(MarketDataError, match=r"index table has the date .*\+09:00"):
+        check_prices(prices, index.assign(date=DAYS.tz_localize("Asia/Tokyo")), TOKYO)
+
+
 def read_real(path):
     table = pd.read_parquet(path)
     return table.assign(date=pd.to_datetime(table["date"]))
