@@ -1,6 +1,6 @@
 """A finished run in a notebook: its tables by name, and summaries that print well."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -65,7 +65,7 @@ def _three_decimals(value: float) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    """One snapshot. `results["sensitivities"]` reads a table, and `results.tables` names them."""
+    """One snapshot. `results["sensitivities"]` reads a table, and `list(results)` names them."""
 
     folder: Path
     manifest: Manifest
@@ -82,8 +82,8 @@ class Results:
     def tables(self) -> dict[str, Table]:
         return {each.name: each for each in self.inputs.paths if isinstance(each, Table)}
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.tables
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tables)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self.inputs.read(self.table(name))
@@ -132,7 +132,9 @@ class Results:
 
     def topic(self, number: int) -> Summary:
         if number not in self.topics["topic"].to_numpy():
-            raise UserError(f"There is no topic {number}: they run to {len(self.topics) - 1}.")
+            raise UserError(
+                f"There is no topic {number!r}: their numbers run from 0 to {len(self.topics) - 1}."
+            )
         say, own = phrases(self.language), f"topic == {int(number)}"
         pooled = self.topics.query(own)
         stocks = leading_stocks(self["sensitivities"].query(own), SUMMARY_ROWS).merge(self.stocks)

@@ -22,13 +22,12 @@ CLOUD_WIDTH = 2.7
 
 
 def word_clouds(results: Results) -> Figure:
-    words = results["topic_words"].sort_values("rank").groupby("topic")
+    clouds = cloud.topic_clouds(results["topic_words"])
     labels = topic_labels(results).sort_index()
     inch = cloud.WIDTH / CLOUD_WIDTH
     around = Margins(left=0.05, bottom=0.05)
     figure, panels = panel_grid(len(labels), 4, (CLOUD_WIDTH, cloud.HEIGHT / inch), around)
-    for panel, label, (_, own) in zip(panels, labels, words, strict=True):
-        placed = cloud.lay_out(own["word"].tolist(), own["probability"].tolist())
+    for panel, label, placed in zip(panels, labels, clouds, strict=True):
         for rank, (word, x, y, size) in enumerate(placed):
             colour, points = BLUE if rank < 3 else "#3e4c59", size / inch * POINTS_AN_INCH
             panel.text(x, -y, word, size=points, color=colour, ha="center", va="center")

@@ -34,15 +34,16 @@ def index_articles(inputs: Inputs, tickers: pd.Series) -> ArticleIndex:
     table = inputs.arrow(ARTICLES, ["date", "headline", "tickers"])
     dates = table["date"].to_pandas()
     is_long = (dates.max() - dates.min()).days >= MIN_DAYS_FOR_MONTHS
-    periods = dates.dt.to_period("M" if is_long else "W").dt.start_time
+    periods = dates.dt.to_period("M" if is_long else "W").dt.start_time.to_numpy()
 
     leading, sums, done = [], [], 0
-    for block in inputs.blocks(ARTICLE_TOPICS):
-        shares = block.drop(columns="article_id").to_numpy()
-        leading.append(pd.DataFrame({"topic": shares.argmax(axis=1), "share": shares.max(axis=1)}))
-        period = periods[done : done + len(block)].to_numpy()
-        sums.append(pd.DataFrame(shares).groupby(period).sum())
-        done += len(block)
+    for block in inputs.arrow_blocks(ARTICLE_TOPICS):
+        (batch,) = block.drop_columns("article_id").to_batches()
+        shares = batch.to_tensor().to_numpy()
+        topic, rows = shares.argmax(axis=1), np.arange(len(shares))
+        leading.append(pd.DataFrame({"topic": topic, "share": shares[rows, topic]}))
+        sums.append(pd.DataFrame(shares, copy=False).groupby(periods[done + rows]).sum())
+        done += len(rows)
     articles = pd.concat(leading, ignore_index=True).assign(date=dates)
     totals = pd.concat(sums).groupby(level=0).sum()
 

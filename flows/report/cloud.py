@@ -5,6 +5,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 import numpy as np
+import pandas as pd
 
 WIDTH, HEIGHT = 400, 220
 CLOUD_WORDS = 30
@@ -28,6 +29,12 @@ class PlacedWord(NamedTuple):
     size: float
 
 
+def topic_clouds(words: pd.DataFrame) -> list[list[PlacedWord]]:
+    """A cloud for each topic, in the order of their numbers, from the table `topic_words`."""
+    by_topic = words.sort_values("rank").groupby("topic")[["word", "probability"]].agg(list)
+    return list(map(lay_out, by_topic["word"], by_topic["probability"]))
+
+
 def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
     """Put each word, heaviest first, at the first free place on a spiral. Area follows weight."""
     relative = np.array(weights[:CLOUD_WORDS]) / weights[0]
@@ -37,19 +44,18 @@ def lay_out(words: Sequence[str], weights: Sequence[float]) -> list[PlacedWord]:
     sizes = np.minimum(largest * relative**0.5, 0.8 * WIDTH / lengths).clip(SMALLEST)
 
     placed: list[PlacedWord] = []
-    boxes = np.empty((0, 4))
     x, y = _SPIRAL
+    # From each place on the spiral to the edge of each word so far.
+    gaps_x, gaps_y = np.empty((2, len(sizes), len(x)))
     for word, length, size in zip(words, lengths, sizes, strict=False):
-        reach_x, reach_y = (size * length + GAP) / 2, size * LINE_HEIGHT / 2
-        other_x, other_y, other_reach_x, other_reach_y = boxes.T[:, :, None]
-        overlaps = abs(x - other_x) < reach_x + other_reach_x
-        overlaps &= abs(y - other_y) < reach_y + other_reach_y
+        reach_x, reach_y, n = (size * length + GAP) / 2, size * LINE_HEIGHT / 2, len(placed)
+        overlaps = (gaps_x[:n] < reach_x) & (gaps_y[:n] < reach_y)
         inside = (abs(x) + reach_x <= WIDTH / 2) & (abs(y) + reach_y <= HEIGHT / 2)
         free = inside & ~overlaps.any(axis=0)
         if free.any():
             at = free.argmax()
-            boxes = np.vstack([boxes, [x[at], y[at], reach_x, reach_y]])
-            placed.append(PlacedWord(word, *(round(float(n), 1) for n in (x[at], y[at], size))))
+            gaps_x[n], gaps_y[n] = abs(x - x[at]) - reach_x, abs(y - y[at]) - reach_y
+            placed.append(PlacedWord(word, *(round(float(v), 1) for v in (x[at], y[at], size))))
     return placed
 
 

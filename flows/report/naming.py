@@ -25,7 +25,8 @@ def ordered_stocks(stocks: pd.DataFrame, first: Sequence[str]) -> pd.DataFrame:
     if absent := sorted(set(first) - set(stocks["ticker"])):
         log.warning("report.stocks names stocks that are not in this run: %s", ", ".join(absent))
     place = stocks["ticker"].map({ticker: place for place, ticker in enumerate(first)})
-    ordered = stocks.assign(chosen=place.notna(), place=place).sort_values(
+    name = stocks["name"].str.normalize("NFKC")  # JPX spells Latin names in full width.
+    ordered = stocks.assign(name=name, chosen=place.notna(), place=place).sort_values(
         ["place", "n_articles", "ticker"], ascending=[True, False, True], ignore_index=True
     )
     return ordered.drop(columns="place")

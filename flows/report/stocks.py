@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d
 
 from flows.graph.market import RESPONSES
 from flows.report.articles import ArticleIndex
@@ -14,7 +13,7 @@ from flows.stages.interface import Inputs
 
 ESTIMATES = ("estimate", "lower", "upper", "model_estimate")
 PEAKS = 8
-PEAK_WIDTH_DAYS = 11
+PEAK_REACH_DAYS = 5
 HEADLINES_A_PEAK = 3
 HEADLINES_A_CELL = 5
 # Past these the stocks at the end of the list lose detail, which keeps the file small.
@@ -31,7 +30,7 @@ def stock_data(
     peak_news = _news_at(peaks, days, index.mentions)
     peaks["n_articles"] = np.bincount(peak_news["peak"], minlength=len(peaks))
     peak_news = _peak_headlines(peak_news, sensitivities)
-    cell_news = _cell_headlines(index.mentions)
+    cell_news = _cell_headlines(index.mentions, n_chosen=stocks["chosen"].sum())
     embedded = np.union1d(peak_news["article"], cell_news["article"])
 
     def places(news: pd.DataFrame, owner: str, n_owners: int) -> list[list[int]]:
@@ -93,7 +92,11 @@ def _timelines(
 def _peaks(responses: NDArray[np.float64]) -> pd.DataFrame:
     """Each stock's highest days, no two from one burst: stock and day, highest first."""
     known = np.nan_to_num(responses)
-    stock, day = np.nonzero((known > 0) & (known == maximum_filter1d(known, PEAK_WIDTH_DAYS)))
+    highest = known > 0
+    for gap in range(1, PEAK_REACH_DAYS + 1):
+        highest[:, gap:] &= known[:, gap:] > known[:, :-gap]
+        highest[:, :-gap] &= known[:, :-gap] >= known[:, gap:]
+    stock, day = np.nonzero(highest)
     peaks = pd.DataFrame({"stock": stock, "day": day}).iloc[np.argsort(-known[stock, day])]
     return peaks.groupby("stock").head(PEAKS).sort_values("stock", kind="stable", ignore_index=True)
 
@@ -113,9 +116,14 @@ def _peak_headlines(news: pd.DataFrame, sensitivities: pd.DataFrame) -> pd.DataF
     return ranked.groupby("peak").head(HEADLINES_A_PEAK).head(MAX_PEAK_HEADLINES)
 
 
-def _cell_headlines(mentions: pd.DataFrame) -> pd.DataFrame:
-    """The most typical articles of each stock and topic. Every cell gets one before any two."""
-    ranked = mentions.sort_values("share", ascending=False, kind="stable")
-    ranked["rank"] = ranked.groupby(["stock", "topic"]).cumcount()
-    ranked = ranked[ranked["rank"] < HEADLINES_A_CELL]
-    return ranked.sort_values(["rank", "stock"], kind="stable").head(MAX_CELL_HEADLINES)
+def _cell_headlines(mentions: pd.DataFrame, n_chosen: int) -> pd.DataFrame:
+    """The most typical articles of each stock and topic.
+
+    The chosen stocks, which come first, get all theirs. Then every cell gets one before any two.
+    """
+    ranked = mentions[["stock", "topic", "article"]].iloc[
+        np.argsort(-mentions["share"].to_numpy(), kind="stable")
+    ]
+    rank = ranked.groupby(["stock", "topic"]).cumcount()
+    ranked = ranked.assign(turn=rank.where(ranked["stock"] >= n_chosen, 0))[rank < HEADLINES_A_CELL]
+    return ranked.sort_values(["turn", "stock"], kind="stable").head(MAX_CELL_HEADLINES)

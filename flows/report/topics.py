@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from flows.graph.model import TOPIC_CORRELATIONS, TOPIC_WORDS, TYPICAL_ARTICLES
-from flows.report.cloud import lay_out
+from flows.report.cloud import topic_clouds
 from flows.report.finding import leading_stocks
 from flows.stages.interface import Inputs
 
@@ -18,29 +18,26 @@ LEADING_STOCKS = 20
 
 def topic_details(
     inputs: Inputs, sensitivities: pd.DataFrame, shares: pd.DataFrame
-) -> list[dict[str, Any]]:
-    """One entry for each topic, in the order of their numbers."""
+) -> dict[str, Any]:
+    """Tables with a column `topic`, and the clouds and shares in the order of the topics."""
     words = inputs.read(TOPIC_WORDS).sort_values("rank")
+    listed = words[(words["probability"] >= LEAST_PROBABILITY) | (words["rank"] == 1)]
     typical = inputs.read(TYPICAL_ARTICLES).sort_values("rank")
     related = inputs.read(TOPIC_CORRELATIONS).query("topic_a != topic_b and correlation > 0")
-    related = related.sort_values("correlation", ascending=False)
+    related = related.sort_values("correlation", ascending=False, kind="stable")
     leading = leading_stocks(sensitivities, LEADING_STOCKS)
+    return {
+        "words": _first(listed, LISTED_WORDS, "word", "probability"),
+        "frex": _first(listed.sort_values("frex_rank"), LISTED_WORDS, "word"),
+        "typical": _first(typical, TYPICAL_HEADLINES, "date", "headline"),
+        "related": _first(
+            related.rename(columns={"topic_a": "topic"}), RELATED_TOPICS, "topic_b", "correlation"
+        ),
+        "leading": leading[["topic", "ticker"]],
+        "clouds": topic_clouds(words),
+        "shares": shares.T.round(4).to_numpy().tolist(),
+    }
 
-    details = []
-    for topic in shares.columns:
-        own = words[words["topic"] == topic]
-        listed = own[own["probability"] >= min(LEAST_PROBABILITY, own["probability"].max())]
-        headlines = typical.loc[typical["topic"] == topic, ["date", "headline", "share"]]
-        neighbours = related.loc[related["topic_a"] == topic, ["topic_b", "correlation"]]
-        details.append(
-            {
-                "words": listed[["word", "probability"]].head(LISTED_WORDS),
-                "frex": listed.nsmallest(LISTED_WORDS, "frex_rank")["word"].tolist(),
-                "cloud": lay_out(own["word"].tolist(), own["probability"].tolist()),
-                "typical": headlines.head(TYPICAL_HEADLINES),
-                "related": neighbours.head(RELATED_TOPICS),
-                "leading": leading.loc[leading["topic"] == topic, "ticker"].tolist(),
-                "shares": shares[topic].round(4).tolist(),
-            }
-        )
-    return details
+
+def _first(rows: pd.DataFrame, count: int, *columns: str) -> pd.DataFrame:
+    return rows.groupby("topic").head(count)[["topic", *columns]]

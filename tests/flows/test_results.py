@@ -28,7 +28,7 @@ def test_names_stay_text_in_a_notebook(demo_results):
     ("ask", "message"),
     [
         (lambda results: results["nothing"], "It has: .*sensitivities"),
-        (lambda results: results.topic(12), "run to 11"),
+        (lambda results: results.topic(12), "from 0 to 11"),
         (lambda results: results.stock("9999"), "not in this run"),
         (lambda results: replace(results, folder=results.folder / "pruned")["topics"], "again"),
         (lambda results: load_results(results.folder / "nowhere"), "holds no results"),

@@ -1,5 +1,6 @@
 """Whose mix of news changed most."""
 
+import numpy as np
 import pandas as pd
 
 from flows.graph.topic_models import TRACKING_CHANGES, TRACKING_MIX
@@ -80,14 +81,12 @@ def _latest(changes: pd.DataFrame, mix: pd.DataFrame) -> list[Block]:
 
 
 def _paths(listed: pd.DataFrame, mix: pd.DataFrame) -> pd.DataFrame:
-    paths = []
-    for ticker, gained in zip(listed["ticker"], listed["topic"], strict=True):
-        own = mix[mix["ticker"] == ticker].tail(CHARTED_PERIODS).set_index("period")
-        shares = own.filter(like="topic_")
-        shares = shares.set_axis(range(shares.shape[1]), axis=1)
-        usual = shares.drop(columns=gained).mean().nlargest(CHARTED_TOPICS - 1).index
-        path = shares[[gained, *usual]].melt(
-            var_name="topic", value_name="share", ignore_index=False
-        )
-        paths.append(path.reset_index().assign(ticker=ticker))
-    return pd.concat(paths).astype({"topic": int})
+    """Each listed stock's latest shares of the topic that gained, and then of its usual ones."""
+    recent = listed[["ticker"]].merge(mix).groupby("ticker").tail(CHARTED_PERIODS)
+    shares = recent.set_index(["ticker", "period"]).filter(like="topic_")
+    shares = shares.set_axis(pd.RangeIndex(shares.shape[1], name="topic"), axis=1)
+    weights = shares.groupby("ticker", sort=False).mean().to_numpy(copy=True)
+    weights[np.arange(len(listed)), listed["topic"]] = np.inf
+    charted = listed[["ticker"]].assign(topic=list(np.argsort(-weights)[:, :CHARTED_TOPICS]))
+    pairs = charted.explode("topic").astype({"topic": int})
+    return pairs.merge(shares.stack().reset_index(name="share"))

@@ -92,7 +92,9 @@ def test_a_large_estimate_that_is_no_finding_is_not_claimed():
 def test_chosen_stocks_come_in_the_order_given_however_they_are_typed():
     chosen = ReportSettings(stocks=[1003, "1001.T", "9999"]).stocks
     listed = pd.DataFrame({"ticker": ["1001", "1002", "1003", "1004"], "n_articles": [5, 6, 1, 9]})
-    assert ordered_stocks(listed, chosen)["ticker"].tolist() == ["1003", "1001", "1004", "1002"]
+    ordered = ordered_stocks(listed.assign(name="ＡＢＣ商事"), chosen)
+    assert ordered["ticker"].tolist() == ["1003", "1001", "1004", "1002"]
+    assert set(ordered["name"]) == {"ABC商事"}
 
 
 def test_naming_a_topic_that_does_not_exist_is_refused():
@@ -123,11 +125,13 @@ def test_chosen_stocks_keep_their_detail_when_the_file_is_full(
     demo_results, demo_config, monkeypatch
 ):
     monkeypatch.setattr(stocks, "MAX_TIMELINE_VALUES", 1000)
+    monkeypatch.setattr(stocks, "MAX_CELL_HEADLINES", 100)
     monkeypatch.setattr(curves, "MAX_CURVES", 0)
     report = demo_config.report.model_copy(update={"stocks": ("1033",)})
     page = build_report(demo_results.inputs, demo_config.model_copy(update={"report": report}))
     data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
     assert data["stocks"]["ticker"][0] == "1033"
     assert [bool(line) for line in data["stocks"]["timeline"]] == [True] * 2 + [False] * 38
+    assert len(data["stocks"]["headlines"][0]) > 3 * len(demo_results.topics)
     assert list(data["curves"]["of"]) == [curves.POOLED]
     assert "1001" in data["curves"]["left_out"]

@@ -74,6 +74,16 @@ def test_a_cell_leads_to_its_figures_headlines_topic_and_stock(page, demo_result
     expect(page.locator("h2")).to_have_text(f"1002 {name}")
 
 
+def test_thin_evidence_is_not_shown_as_firm(page, demo_results):
+    rows = demo_results["sensitivities"].dropna(subset="ticker")
+    thin = rows.query("holds_under_both and 0 < n_days < 10").iloc[0]
+    visit(page, f"stocks/{thin['ticker']}/{thin['topic']}")
+    expect(page.locator("tbody .badge").last).to_have_text("全銘柄に依拠")
+    visit(page, "prices")
+    n_drifting = demo_results.topics["verdict"].isin(["continue", "reverse"]).sum()
+    expect(page.locator("td.number", has_text="%")).to_have_count(n_drifting)
+
+
 def test_the_first_peak_is_the_highest_day_with_its_news(page, demo_results):
     responses = demo_results["responses"].query("ticker == '1002' and date >= '2023-01-04'")
     day = responses.loc[responses["response"].idxmax(), "date"]

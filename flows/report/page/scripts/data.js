@@ -39,10 +39,18 @@ function unpack([step, text]) {
   return numbers;
 }
 
+const { clouds: CLOUDS, shares: SHARES, ...TOPIC_TABLES } = DATA.topics;
+const TOPIC_ROWS = Object.entries(TOPIC_TABLES).map(([name, frame]) => [
+  name,
+  groupBy(rowsOf(frame), (row) => row.topic),
+]);
+
 /** The topics with their pooled results, in the order of `pooled_results` in finding.py. */
 const RANKED = rowsOf(DATA.pooled).map((row) => ({
   ...row,
-  ...DATA.topics[row.topic],
+  ...Object.fromEntries(TOPIC_ROWS.map(([name, rows]) => [name, rows.get(row.topic) ?? []])),
+  cloud: CLOUDS[row.topic],
+  shares: SHARES[row.topic],
   evidence: row.finding ? 1 + row.holds_under_both : 0,
 }));
 const TOPICS = [...RANKED].sort((a, b) => a.topic - b.topic);
@@ -62,7 +70,7 @@ function sensitivitiesOf(stock) {
 
 /** The sensitivities of the stocks that answer a topic most surely. */
 const leadingStocks = ({ topic, leading }) =>
-  leading.map((ticker) => sensitivitiesOf(STOCK.get(ticker))[topic]);
+  leading.map(({ ticker }) => sensitivitiesOf(STOCK.get(ticker))[topic]);
 
 /** `{n_events, total: {estimate, lower, …}, excess: {…}}`, if the report holds that curve. */
 function curveOf(ticker, topic) {

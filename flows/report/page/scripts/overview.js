@@ -46,7 +46,7 @@ function moverRow(topic, bar) {
   });
   return h(
     ".mover",
-    h("div", h("strong", topicLink(topic.topic)), h("p.note.example", topic.typical.headline[0])),
+    h("div", h("strong", topicLink(topic.topic)), h("p.note.example", topic.typical[0]?.headline)),
     h(
       "div",
       h(".measured", h("strong", `${signed(topic.estimate)}σ`), bar(topic)),

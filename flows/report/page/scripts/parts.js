@@ -22,8 +22,10 @@ function stockLink(ticker, ...topic) {
 const sizeAndDays = (size, days) =>
   say(days === 1 ? "size_and_day" : "size_and_days", { size: signed(size), days: integer(days) });
 
-function evidenceBadge({ evidence, n_days: days }) {
+const FEW_DAYS = 10;
+function evidenceBadge({ ticker, evidence, n_days: days }) {
   if (!days) return h("span.badge", say("evidence_borrowed"));
+  if (ticker && evidence && days < FEW_DAYS) return h("span.badge", say("evidence_few"));
   return h(`span.badge.evidence-${evidence}`, say(`evidence_${evidence}`));
 }
 

@@ -65,15 +65,13 @@ function pricesView(topic, ticker) {
     [POOLED, say("all_stocks")],
     ...withCurve.map((stock) => [stock.ticker, stockName(stock.ticker)]),
   ];
+  // The most extreme of many horizons looks large even where nothing drifts.
+  const ifDrifting = (name) => (row) => (row.verdict in VERDICT_SIGNS ? row[name] : null);
   const columnList = [
     topicColumn((row) => topicLink(row.topic, address("prices", row.topic))),
     verdictColumn,
-    numberColumn(
-      say("excess"),
-      (row) => row.excess_drift,
-      (drift) => percent(drift, 2, signed),
-    ),
-    numberColumn(say("by_day"), (row) => row.horizon, integer),
+    numberColumn(say("excess"), ifDrifting("excess_drift"), (drift) => percent(drift, 2, signed)),
+    numberColumn(say("by_day"), ifDrifting("horizon"), integer),
     numberColumn(say("q_value"), (row) => row.verdict_q_value, pValue),
     numberColumn(say("news_days"), (row) => row.n_events, integer),
   ];

@@ -20,7 +20,7 @@ function matchingStocks(query) {
 }
 
 function matchingTopics(query) {
-  const words = (topic) => [topic.name, ...topic.words.word, ...topic.frex];
+  const words = (topic) => [topic.name, ...[...topic.words, ...topic.frex].map((row) => row.word)];
   return RANKED.filter((topic) => folded(words(topic).join(" ")).includes(folded(query)));
 }
 

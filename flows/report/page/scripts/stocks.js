@@ -1,7 +1,6 @@
 // One stock, and one topic in one stock.
 
 const LARGEST = 10;
-const FEW_DAYS = 10;
 
 function stockView(stock) {
   const hasNews = (row) => row.n_days > 0;

@@ -56,7 +56,7 @@ function topicView(topic) {
       [say("evidence"), [evidenceBadge(topic), h("small", qValue(topic.q_value))]],
       [say("prices_next"), verdictBadge(topic)],
     ]),
-    columns(wordsCard(topic), card(say("typical"), headlineList(rowsOf(topic.typical)))),
+    columns(wordsCard(topic), card(say("typical"), headlineList(topic.typical))),
     columns(shareCard(topic), relatedCard(topic)),
     card(
       say("most_sensitive"),
@@ -72,7 +72,7 @@ function estimateFact(estimate, lower, upper) {
 }
 
 function wordsCard(topic) {
-  const probable = rowsOf(topic.words).map(({ word, probability }) =>
+  const probable = topic.words.map(({ word, probability }) =>
     h("li", word, " ", h("small", percent(probability))),
   );
   return card(
@@ -83,7 +83,7 @@ function wordsCard(topic) {
     h("h4", say("frex_words")),
     h(
       "ul.chips",
-      topic.frex.map((word) => h("li", word)),
+      topic.frex.map(({ word }) => h("li", word)),
     ),
   );
 }
@@ -103,7 +103,7 @@ function shareCard({ shares }) {
 }
 
 function relatedCard({ related }) {
-  const rows = rowsOf(related).map((row) => ({ topic: row.topic_b, estimate: row.correlation }));
+  const rows = related.map((row) => ({ topic: row.topic_b, estimate: row.correlation }));
   const correlation = barColumn(say("correlation"), rows, (row) => row, signed);
   return card(say("related"), note(say("related_note")), table(rows, [topicColumn(), correlation]));
 }
