@@ -1,11 +1,13 @@
 """The simulated market as the files that a user would bring."""
 
 import json
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from flows.demo.prices import simulate_prices
@@ -29,16 +31,26 @@ def write_demo(folder: Path, size: DemoSize = DEMO_SIZE, *, workdir: str = "work
     truth.companies[["ticker", "name", "industry"]].to_parquet(folder / "companies.parquet")
 
     writer = Writer(truth, size, text_rng)
-    blocks = (
-        writer.news(truth.articles.iloc[start : start + ARTICLES_A_BLOCK])
-        for start in range(0, size.articles, ARTICLES_A_BLOCK)
+    _write_blocks(
+        folder / "news.parquet",
+        (
+            writer.news(truth.articles.iloc[start : start + ARTICLES_A_BLOCK])
+            for start in range(0, size.articles, ARTICLES_A_BLOCK)
+        ),
     )
-    first = next(blocks)
-    with pq.ParquetWriter(folder / "news.parquet", first.schema) as news:
-        for block in chain([first], blocks):
-            news.write_table(block)
 
     config = folder / "demo.toml"
     settings = files(__package__).joinpath("demo.toml").read_text(encoding="utf-8")
     config.write_text(settings.replace('"work"', json.dumps(workdir), 1), encoding="utf-8")
     return config
+
+
+def _write_blocks(path: Path, blocks: Iterator[pa.Table]) -> None:
+    """Each block is written while the next is made."""
+    first = next(blocks)
+    with pq.ParquetWriter(path, first.schema) as file, ThreadPoolExecutor(1) as disk:
+        writing = disk.submit(file.write_table, first)
+        for block in blocks:
+            writing.result()
+            writing = disk.submit(file.write_table, block)
+        writing.result()

@@ -1,14 +1,16 @@
-"""Japanese headlines and bodies for the planted articles, written a column at a time."""
+"""Japanese headlines and bodies for the planted articles, written a column at a time.
+
+Until it is whole, a text is a run of numbers, each standing for a word or a part of a frame.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from string import Formatter
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from flows.demo.companies import invent_word
@@ -16,11 +18,14 @@ from flows.demo.topics import PERSONNEL, TOPICS, PlantedTopic
 from flows.demo.truth import NOT_A_TOPIC, SECOND_TOPIC_SHARE, DemoSize, Truth
 
 Rows = NDArray[np.intp]
+Pieces = NDArray[np.int32]
 Frames = Callable[[PlantedTopic], Sequence[str]]
 
 WORDS_A_SENTENCE = 4.5
 # A word's frequency falls with its rank to this power.
 DECAY, NAMING_DECAY = 0.6, 1.5
+NUMBERS = [str(number) for number in range(30)]
+GUIDE_STEPS = 1 << 14
 JARGON_SENTENCE = "{jargon}と{jargon}、{jargon}、{jargon}や{jargon}など。"
 KINDS = {NOT_A_TOPIC: PERSONNEL, **dict(enumerate(TOPICS))}
 
@@ -32,6 +37,7 @@ class Writer:
     truth: Truth
     size: DemoSize
     rng: np.random.Generator
+    _lexicon: dict[str, int] = field(default_factory=dict)
 
     def news(self, articles: pd.DataFrame) -> pa.Table:
         each = np.arange(len(articles))
@@ -62,36 +68,43 @@ class Writer:
             articles["topic"].to_numpy()[article],
         )
         jargon = [JARGON_SENTENCE] * 2 if self.size.extra_vocabulary else []
-        sentences = self._write(articles, article, topic, lambda kind: [*kind.sentences, *jargon])
-        return pc.binary_join(pa.ListArray.from_arrays(np.r_[0, lengths.cumsum()], sentences), "")
+        return self._write(articles, article, topic, lambda kind: [*kind.sentences, *jargon])
 
     def _write(
         self, articles: pd.DataFrame, article: Rows, topic: Rows, frames: Frames
     ) -> pa.Array:
-        """One text for each entry of `article`, from a random frame of its topic."""
-        texts, places = [], []
+        """Each article's text: for each of its entries in `article`, a random frame of `topic`."""
+        filled, lengths = [], np.empty(len(article), np.intp)
         for number, kind in KINDS.items():
             of_topic = np.flatnonzero(topic == number)
             choice = self.rng.integers(len(frames(kind)), size=len(of_topic))
             for chosen, frame in enumerate(frames(kind)):
-                places.append(of_topic[choice == chosen])
-                rows = articles[["stock", "day", "tone"]].iloc[article[places[-1]]]
-                parts: list[str | pa.Array] = []
+                entries = of_topic[choice == chosen]
+                parts = []
                 for literal, gap, _, _ in Formatter().parse(frame):
-                    parts += [literal, self._fill(gap, number, rows)] if gap else [literal]
-                texts.append(pc.binary_join_element_wise(*parts, ""))
-        return pa.concat_arrays(texts).take(np.concatenate(places).argsort())
+                    parts += [self._pieces([literal])] if literal else []
+                    parts += [self._fill(gap, number, articles, article[entries])] if gap else []
+                filled.append((entries, parts))
+                lengths[entries] = len(parts)
+        starts = np.r_[0, lengths.cumsum()]
+        pieces = np.empty(starts[-1], np.int32)
+        for entries, parts in filled:
+            first = starts[entries]
+            for place, part in enumerate(parts):
+                pieces[place:][first] = part
+        return self._spelled(pieces, starts[article.searchsorted(np.arange(len(articles) + 1))])
 
-    def _fill(self, gap: str, topic: int, rows: pd.DataFrame) -> pa.Array:
+    def _fill(self, gap: str, topic: int, articles: pd.DataFrame, rows: Rows) -> Pieces:
         kind, n = KINDS[topic], len(rows)
         match gap:
             case "company":
-                return pa.array(self.truth.companies["name"].tolist()).take(pa.array(rows["stock"]))
+                names = self._pieces(self.truth.companies["name"].tolist())
+                return names[np.asarray(articles["stock"], np.intp)[rows]]
             case "number":
-                return pa.array(self.rng.integers(2, 30, n)).cast(pa.string())
+                return self._pieces(NUMBERS)[self.rng.integers(2, len(NUMBERS), n)]
             case "tone":
                 good, bad = self._draw(kind.good or kind.bad, n), self._draw(kind.bad, n)
-                return pc.if_else(rows["tone"].to_numpy() > 0, good, bad)
+                return np.where(articles["tone"].to_numpy()[rows] > 0, good, bad)
             case "jargon":
                 numbers = range(topic % len(TOPICS), self.size.extra_vocabulary, len(TOPICS))
                 return self._draw(_jargon(numbers), n)
@@ -99,13 +112,39 @@ class Writer:
         words = self._draw(kind.words[gap], n, decay)
         if gap not in kind.later:
             return words
-        is_later = self.rng.random(n) < rows["day"].to_numpy() / len(self.truth.sessions)
-        return pc.if_else(is_later, self._draw(kind.later[gap], n, decay), words)
+        is_later = self.rng.random(n) < articles["day"].to_numpy()[rows] / len(self.truth.sessions)
+        return np.where(is_later, self._draw(kind.later[gap], n, decay), words)
 
-    def _draw(self, words: Sequence[str], n: int, decay: float = DECAY) -> pa.Array:
+    def _draw(self, words: Sequence[str], n: int, decay: float = DECAY) -> Pieces:
         """Earlier words are commoner, as in real text."""
-        weights = np.arange(1, len(words) + 1) ** -decay
-        return pa.array(words).take(self.rng.choice(len(words), n, p=weights / weights.sum()))
+        edges, guide = _ranks(len(words), decay)
+        chance = self.rng.random(n)
+        rank = guide[(chance * GUIDE_STEPS).astype(np.intp)]
+        unsure = np.flatnonzero(rank < 0)
+        rank[unsure] = edges.searchsorted(chance[unsure], side="right")
+        return self._pieces(words).take(rank)
+
+    def _pieces(self, texts: Sequence[str]) -> Pieces:
+        known = self._lexicon
+        return np.array([known.setdefault(text, len(known)) for text in texts], np.int32)
+
+    def _spelled(self, pieces: Pieces, starts: Rows) -> pa.Array:
+        """Arrow lays strings end to end, so joining them is only a matter of fewer offsets."""
+        _, offsets, letters = pa.array(list(self._lexicon)).take(pieces).buffers()
+        fewer = pa.py_buffer(np.frombuffer(offsets, np.int32)[starts])
+        return pa.StringArray.from_buffers(len(starts) - 1, fewer, letters)
+
+
+@cache
+def _ranks(n_words: int, decay: float) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The ranks' cumulative chances, and a guide that spares most searches of them.
+
+    It has the rank for each of many equal steps of chance, or -1 where a step holds two.
+    """
+    weights = np.arange(1, n_words + 1) ** -decay
+    edges = weights.cumsum() / weights.cumsum()[-1]
+    at_steps = edges.searchsorted(np.linspace(0, 1, GUIDE_STEPS + 1), side="right")
+    return edges, np.where(np.diff(at_steps), -1, at_steps[:-1]).astype(np.int32)
 
 
 @cache

@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 from flows.demo import DemoSize, plant, write_demo
 from flows.demo.companies import MAX_STOCKS, invent_word
+from flows.demo.text import DECAY, Writer
 from market.calendar import TradingCalendar
 
 TINY = DemoSize(stocks=6, days=60, articles=300, extra_vocabulary=120)
@@ -36,3 +38,10 @@ def test_invented_names_never_repeat():
 def test_too_many_stocks_are_refused():
     with pytest.raises(ValueError, match="stocks"):
         DemoSize(stocks=MAX_STOCKS + 1)
+
+
+def test_words_are_drawn_as_numpy_would_draw_them():
+    words, weights = [str(rank) for rank in range(1000)], np.arange(1, 1001) ** -DECAY
+    writer = Writer(plant(TINY), TINY, np.random.default_rng(0))
+    expected = np.random.default_rng(0).choice(1000, 100_000, p=weights / weights.sum())
+    np.testing.assert_array_equal(writer._draw(words, 100_000), expected)
