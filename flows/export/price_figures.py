@@ -55,7 +55,8 @@ def _stock_curves(results: Results, kind: str) -> Figure:
     curves = read_curves(results.inputs, stocks["ticker"].tolist())
     curves = curves[curves["topic"].isin(labels.index[: len(STOCK_CURVES)])]
     titles = stock_titles(stocks[stocks["ticker"].isin(curves["ticker"])])
-    figure, panels = _curve_panels(results, max(len(titles), 2), kind)
+    # The legend needs a panel's width for each of its topics.
+    figure, panels = _curve_panels(results, max(len(titles), len(STOCK_CURVES)), kind)
     for panel in panels[len(titles) :]:
         panel.set_axis_off()
     if titles.empty:

@@ -81,7 +81,7 @@ def test_thin_evidence_is_not_shown_as_firm(page, demo_results):
     expect(page.locator("tbody .badge").last).to_have_text("全銘柄に依拠")
     visit(page, "prices")
     n_drifting = demo_results.topics["verdict"].isin(["continue", "reverse"]).sum()
-    expect(page.locator("td.number", has_text="%")).to_have_count(n_drifting)
+    expect(page.locator("td.number", has_text="%")).to_have_count(int(n_drifting))
 
 
 def test_the_first_peak_is_the_highest_day_with_its_news(page, demo_results):
