@@ -104,6 +104,8 @@ def size_row(name: str, simulation: MarketSimulation) -> dict[str, str]:
 
 
 def main() -> None:
+    small = replace(PAPER, n_stocks=2).draw(0)
+    impulse_responses(small.news, small.returns)  # Loads the compiled kernels.
     publish("market-stages", [row for name in SETS for row in stage_rows(name)])
     sizes = {"paper size": PAPER, "ten times the stocks": replace(PAPER, n_stocks=200)}
     publish("market-speed", [size_row(*size) for size in sizes.items()])
