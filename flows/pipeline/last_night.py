@@ -69,7 +69,7 @@ class LastNight:
         return difference(then, now) or ("" if is_whole else "output missing or damaged")
 
     def does_for(self, stages: list[Stage], config: Config) -> bool:
-        """Whether a run of these stages would have nothing to add but a new report or studies."""
+        """Whether it stands through a run of these stages: one of studies, or with nothing new."""
         if not all(is_published_in(stage, result) for stage, result in self.results.items()):
             return False
         if any(stage in STUDIES for stage in stages):
@@ -91,7 +91,9 @@ class LastNight:
         studies = {
             s: made_from(build.results[s], as_of=cut_off) for s in STUDIES if s in build.results
         }
-        night.results = self.results | studies
+        # A new report must not show a study of other settings.
+        stale = [s for s in STUDIES if fits and self.why_stale(s, config)]
+        night.results = {s: made for s, made in self.results.items() if s not in stale} | studies
         if fits and night.recipe(_REPORT) != self.results[_REPORT].receipt.recipe:
             del night.results[_REPORT]
             night.ensure(_REPORT)

@@ -76,6 +76,8 @@ def test_studies_join_the_snapshot_and_stay_until_a_refit(desk, after_first_nigh
     assert set(added) <= set(desk.tables())
     assert stale(desk, *QUICK) == {}
     assert desk.table("nights")["refit_as_of"].nunique() == 1
+    desk.run(QUICK[0], as_of=NEXT_NIGHT)
+    assert set(added) & set(desk.tables()) == {"topic_numbers.parquet"}
     desk.nightly("2024-12-10 18:01", *QUICK, refit=True)
     assert not set(added) & set(desk.tables())
 
