@@ -47,9 +47,11 @@ class Ledger:
         outcome = {"refit_reason": reason, "n_signals": len(rows.signals)}
         self._added[NIGHTS].append(pd.DataFrame([facts | outcome]))
         self._added[SIGNALS].append(rows.signals.assign(**facts))
-        self._added[SIGNAL_TOPICS].append(rows.topics.assign(**facts))
+        self._added[SIGNAL_TOPICS].append(rows.topics.assign(as_of=night.as_of, date=night.day))
 
     def write(self, commit: Commit) -> None:
         for table, parts in self._added.items():
-            if rows := [part for part in parts if len(part)]:
-                parquet.write(table, commit.new_part(table), pd.concat(rows))
+            if any(map(len, parts)):
+                with parquet.TableWriter(table, commit.new_part(table)) as writer:
+                    for part in parts:
+                        writer.write(part)

@@ -2,15 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pyarrow as pa
+
 from flows.config.root import Config
 from flows.errors import UserError
 from flows.graph.catalog import STAGES
-from flows.graph.declaration import Stage
+from flows.graph.declaration import Stage, Table
 from flows.graph.nightly import NIGHTS, POINT_IN_TIME
 from flows.pipeline.build import Build
 from flows.pipeline.versions import versions
@@ -22,6 +24,7 @@ from flows.workfolder.manifest import Manifest, read_manifest
 
 REFIT_FOLDER = ".refit"
 """Where a snapshot keeps the full refit that nightly runs start from."""
+SIGNAL_BLOCK_ROWS = 250_000
 
 
 def publish(build: Build) -> None:
@@ -89,9 +92,25 @@ def renew_signals(old_snapshot: Path, commit: Commit) -> None:
 def _write_signals(commit: Commit) -> list[Path]:
     tables = POINT_IN_TIME if commit.parts(NIGHTS) else ()
     for table in tables:
-        whole = parquet.read(table, commit.parts(table))
-        parquet.write(table, commit.snapshot / table.filename, whole)
+        with parquet.TableWriter(table, commit.snapshot / table.filename) as writer:
+            for block in _joined_blocks(table, commit.parts(table)):
+                writer.write(block)
     return [commit.snapshot / table.filename for table in tables]
+
+
+def _joined_blocks(table: Table, parts: list[Path]) -> Iterator[pa.Table]:
+    """Large blocks from parts of any size: years of a market's signals do not fit in memory."""
+    held: list[pa.Table] = []
+    rows = 0
+    for part in parts:
+        for block in parquet.read_blocks(table, part, None, SIGNAL_BLOCK_ROWS):
+            if held and (rows >= SIGNAL_BLOCK_ROWS or block.schema != held[0].schema):
+                yield pa.concat_tables(held)
+                held, rows = [], 0
+            held.append(block)
+            rows += len(block)
+    if held:
+        yield pa.concat_tables(held)
 
 
 def _write_manifest(config: Config, results: Mapping[Stage, Result], snapshot: Path) -> None:

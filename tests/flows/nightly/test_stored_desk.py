@@ -45,7 +45,8 @@ def test_the_record_and_the_snapshot_open_whole(stored):
         assert_frame_equal(results[name][stored.table(name).columns], stored.table(name))
 
 
-def test_nights_go_on_from_it(stored):
+def test_nights_go_on_from_it(stored, monkeypatch):
+    monkeypatch.setattr("flows.pipeline.publishing.SIGNAL_BLOCK_ROWS", 4)
     before = {table.name: stored.table(table.name) for table in POINT_IN_TIME}
     stored.nightly("2024-12-18 18:01")
     # The articles are known by their stored hashes, so no stock gets a second row.
