@@ -22,6 +22,8 @@ NOISE_FLOOR = 1e-6
 """The least noise variance, as a share of the mean square of y."""
 STEP_LIMITS = (0.2, 5.0)
 """How far one step may shrink or grow a variance."""
+SHAPE_OVERSTEP = 1.5
+"""The plain step is too short wherever the groups have little data."""
 TOLERANCE = 0.02
 """Iteration stops once log τ² and the coefficients, in standard deviations, move less."""
 MAX_STEPS = 50
@@ -66,20 +68,25 @@ def _next_variances(
     deviations = fit.mean - fit.pooled_mean
     # A group's own ν² absorbs part of its deviation. Averaging over ν² gives that part back.
     observed = deviations.T * (1 + 2 / freedom) @ deviations
-    seen, due = np.einsum("kl,skl->s", np.linalg.inv(last.between), [observed, scatter.expected])
+    precision = np.linalg.inv(last.between)
+    seen, due = np.einsum("kl,skl->s", precision, [observed, scatter.expected])
+    reshaped = _next_shape(last, observed, scatter.expected) * last.scale
+    # The new shape already answers part of the gap. Answered twice, it makes τ² zigzag.
+    answered = np.trace(scatter.information @ (reshaped - last.between) @ precision)
+    own_information = np.trace(scatter.information)
 
-    shared_information = max(due - scatter.information, 0)
+    shared_information = max(due - own_information, 0)
     trade_off = shared_information / max(moments.count.sum() - due - shared_information, 1)
     noise_growth = np.average(noise / last.noise - 1, weights=moments.count + 1)
     # A gamma prior keeps τ from zero, where intervals would claim that all groups are alike.
     ceiling = last.scale / units.coefficient_square
-    score = seen - due - shared_information * noise_growth + 1 - ceiling
-    information = max(scatter.information - shared_information * trade_off, 0) + 1 + ceiling
+    score = seen - due - answered - shared_information * noise_growth + 1 - ceiling
+    information = max(own_information - shared_information * trade_off, 0) + 1 + ceiling
     growth = np.clip(1 + score / information, *STEP_LIMITS)
 
     noise *= np.clip(1 - trade_off * (growth - 1), *STEP_LIMITS)
     return Variances(
-        between=_next_shape(last, observed, scatter.expected) * last.scale * growth,
+        between=reshaped * growth,
         noise=np.maximum(noise, NOISE_FLOOR * units.y_square),
     )
 
@@ -91,8 +98,12 @@ def _next_shape(last: Variances, observed: Floats, expected: Floats) -> Floats:
     root = np.linalg.cholesky(last.between)
     whiten = np.linalg.inv(root)
     values, vectors = np.linalg.eigh(whiten @ expected @ whiten.T + prior_groups * identity)
-    half = root @ (vectors / np.sqrt(values)) @ vectors.T @ whiten
-    shape: Floats = half @ (observed + prior_groups * last.scale * identity) @ half.T
+    half = (vectors / np.sqrt(values)) @ vectors.T @ whiten
+    values, vectors = np.linalg.eigh(
+        half @ (observed + prior_groups * last.scale * identity) @ half.T
+    )
+    axes = root @ vectors
+    shape: Floats = axes * values**SHAPE_OVERSTEP @ axes.T
     return (shape + shape.T) / 2 / harmonic_scale(shape)
 
 

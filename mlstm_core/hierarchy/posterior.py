@@ -52,8 +52,8 @@ class Scatter:
     """What the current Λ predicts for the sum of (η_j − μ)(η_j − μ)ᵀ over posterior means."""
 
     expected: Floats
-    information: float
-    """Twice the Fisher information on log τ²."""
+    information: Floats
+    """(K, K). Its trace is twice the Fisher information on log τ²."""
 
 
 def posterior(
@@ -77,14 +77,15 @@ def posterior(
     pooled_mean = pooled_covariance @ precision @ from_data.sum(axis=0)
     mean = from_data + covariance @ (precision @ pooled_mean)
 
-    def inherit_uncertainty(groups: slice) -> float:
+    def inherit_uncertainty(groups: slice) -> Floats:
         """Of μ, as far as each group leans on it. Gives the groups' information."""
         lean = covariance[groups] @ precision
         covariance[groups] += lean @ pooled_covariance @ lean.mT
         lean -= identity
-        return float(np.einsum("jkl,jlk->", lean, lean))
+        information: Floats = (lean @ lean).sum(axis=0)
+        return information
 
-    information = sum(on_threads(inherit_uncertainty, chunks))
+    information = np.sum(on_threads(inherit_uncertainty, chunks), axis=0)
     shared = data_weight @ pooled_covariance
     unexplained = covariance.sum(axis=0) + shared + shared.T - n_groups * pooled_covariance
     scatter = Scatter(
