@@ -43,7 +43,12 @@ function timelineCard(stock) {
       h(
         "div",
         headlineList(headlines.map(headlineAt), topicOf),
-        count > headlines.length && note(say("more_articles", { count: count - headlines.length })),
+        count > headlines.length &&
+          note(
+            headlines.length
+              ? say("more_articles", { count: count - headlines.length })
+              : say("headlines_left_out"),
+          ),
         !count && note(say("no_articles")),
       ),
     );
