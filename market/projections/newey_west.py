@@ -4,10 +4,11 @@ Days are summed over stocks first, so for a panel these are Driscoll and Kraay's
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from market.arrays import Floats, Integers
 from market.projections.regression import Slopes
@@ -18,7 +19,7 @@ MIN_STRETCHES = 3.0
 MIN_EVENTS = 10
 """Nor is there with fewer events: a topic that never leads an article has small shares on many."""
 
-Columns = dict[str, Floats | Integers]
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)

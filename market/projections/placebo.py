@@ -32,8 +32,8 @@ def choose_shifts(days: pd.DatetimeIndex, horizon: int, count: int) -> Integers:
     is_clear = (distance + QUARTER_MARGIN) % QUARTER > 2 * QUARTER_MARGIN
     # Days that wrap around the end move back, as far as the opposite shift moves forward.
     shifts = shifts[is_clear & is_clear[::-1]]
-    chosen: Integers = np.linspace(0, len(shifts) - 1, min(count, len(shifts)), dtype=np.intp)
-    return shifts[chosen]
+    chosen = np.linspace(0, len(shifts) - 1, min(count, len(shifts)), dtype=np.intp)
+    return np.asarray(shifts[chosen])
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class PlaceboSums(Additive):
         sign = np.sign(np.nan_to_num(study.returns))
         return cls(
             with_shock=_products(variables.values * sign, cells, study.shares),
-            squares=_products(variables.used * np.abs(sign), cells, study.shares**2),
+            squares=_products(np.where(variables.used, np.abs(sign), 0.0), cells, study.shares**2),
         )
 
     def slopes(self, regression: Regression) -> Floats:

@@ -99,7 +99,7 @@ class Study:
 
     def gram(self, rows: Flags | bool = True) -> Floats:
         """(K, K) Σ ξξᵀ over the news days, or some of them."""
-        shares = self.shares[rows & (self.returns[self.stock, self.day] != 0)]
+        shares: Floats = self.shares[rows & (self.returns[self.stock, self.day] != 0)]
         return shares.T @ shares
 
     def lags(self, horizons: Integers) -> Integers:

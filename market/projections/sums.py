@@ -24,7 +24,7 @@ class Variables:
     @classmethod
     def of(cls, values: Floats) -> Self:
         """A cell with a NaN in any variable is left out of its sample."""
-        used = ~np.isnan(values).any(axis=1, keepdims=True)
+        used = ~np.isnan(values.sum(axis=1, keepdims=True))
         values = np.where(used, values, 0.0)
         values -= values.sum(axis=3, keepdims=True) / used.sum(axis=3, keepdims=True).clip(1)
         values *= used

@@ -63,7 +63,7 @@ class NoisePattern:
             on_news = _lagged_products(day, x * spread[day, stock, None], at_lag)
             # x̃ is x less its mean on every day, so there are terms for the days without news.
             with_mean = np.outer(around[day, stock] @ x - around[:, stock].sum() * mean / 2, mean)
-            return on_news - with_mean - with_mean.T
+            return np.asarray(on_news - with_mean - with_mean.T)
 
         return data.for_each_stock(of_stock)
 
