@@ -14,8 +14,8 @@ from flows.results import Results
 
 # The slowest first, so that the cores finish together.
 FIGURES = (
-    trading_figures.stock_sensitivities,
     topic_figures.word_clouds,
+    trading_figures.stock_sensitivities,
     price_figures.stock_total_responses,
     price_figures.stock_excess_drifts,
     price_figures.pooled_impulse_responses,
