@@ -54,7 +54,7 @@ def _status_since(night: LastNight, stage: Stage, build: Build) -> StageStatus:
     if change := night.why_stale(stage, build.config):
         return StageStatus(stage.name, "stale", change)
     result = build.results[stage] = night.results[night.done_by(stage)]
-    return _fresh(stage, result.receipt, f"as of the night of {night.as_of:%F %R}")
+    return _fresh(stage, result.receipt, f"in the night of {night.as_of:%F %R}")
 
 
 def _fresh(stage: Stage, receipt: Receipt, reason: str = "") -> StageStatus:
