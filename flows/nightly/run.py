@@ -1,27 +1,39 @@
 """`mlstm nightly`."""
 
+from collections.abc import Iterator
 from datetime import date
+from typing import TYPE_CHECKING
 
 from flows.config.root import Config
 from flows.graph.nightly import WATCH_LIST
-from flows.nightly.nights import Agenda
-from flows.nightly.steps import NightlySteps
 from flows.nightly.webhook import failure_notified, notify
 from flows.orchestration.flow import run_flow
+from flows.orchestration.step import Step
 from flows.workfolder import parquet
-from flows.workfolder.folder import WorkFolder
+from flows.workfolder.folder import Commit, WorkFolder
+
+if TYPE_CHECKING:
+    from flows.nightly.nights import Agenda
 
 
-def run_nightly(config: Config, *, since: date | None = None, refit: bool = False) -> Agenda:
+def run_nightly(config: Config, *, since: date | None = None, refit: bool = False) -> "Agenda":
     """Do tonight, the nights that were missed and those from `since`, and say which they were.
 
     Tonight's cut-off is `config.as_of`, or else the end of collecting. `refit` makes it a full one.
     """
     folder = WorkFolder(config.workdir)
+    agendas: list[Agenda] = []
+
+    def steps(commit: Commit) -> Iterator[Step]:
+        # This import takes seconds, which Prefect's server can spend starting.
+        from flows.nightly.steps import NightlySteps
+
+        yield from (nightly := NightlySteps(config, commit, since, refit))
+        agendas.append(nightly.intake.agenda)
+
     with failure_notified(), folder.locked("nightly"), folder.commit(config.storage) as commit:
-        steps = NightlySteps(config, commit, since, refit)
-        run_flow("mlstm-nightly", steps, config.prefect)
-    done = steps.intake.agenda
+        run_flow("mlstm-nightly", steps(commit), config.prefect)
+    (done,) = agendas
     if done.is_backfill:
         notify("success", f"Earlier nights added to the signals: {len(done.nights)}.")
     else:
