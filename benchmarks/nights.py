@@ -1,5 +1,6 @@
 """Nightly runs through the command, on a paper-size history and on one ten times as long."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.harness import Cost, mlstm_cost, publish
-from benchmarks.scale import TOPICS, write_market
+from benchmarks.scale import TOPICS, warm_up, write_market
 from flows.demo import PAPER_SIZE, DemoSize
 from market.calendar import TradingCalendar
 
@@ -38,8 +39,12 @@ def costs(size: DemoSize) -> dict[str, Cost]:
         found = {
             "a night with a full refit": night(config, LAST_NIGHTS[-CAUGHT_UP - 2]),
             f"the next {CAUGHT_UP} nights, caught up": night(config, LAST_NIGHTS[-2]),
-            f"then a night of {NEW_ARTICLES} articles": night(config, LAST_NIGHTS[-1]),
         }
+        copy = shutil.copytree(Path(folder, "work"), Path(folder, "copy"), symlinks=True)
+        found[f"then a night of {NEW_ARTICLES} articles"] = night(config, LAST_NIGHTS[-1])
+        found["that night without Prefect"] = night(
+            config, LAST_NIGHTS[-1], f"--set=workdir={copy}", "--set=prefect.enabled=false"
+        )
         if size == PAPER_SIZE:
             since = f"--since={LAST_NIGHTS[-REPLAYED]:%F}"
             found[f"{REPLAYED} nights replayed, with their refits"] = night(
@@ -49,6 +54,7 @@ def costs(size: DemoSize) -> dict[str, Cost]:
 
 
 def main() -> None:
+    warm_up()
     rows: dict[str, dict[str, str]] = {}
     for title, size in {"paper size": PAPER_SIZE, "ten times the history": TEN_TIMES}.items():
         for name, cost in costs(size).items():
