@@ -97,7 +97,7 @@ def open_news(
     places = Places()
     own = each_table(paths, columns.NEWS, style, progress)
     # The empty table gives the columns their types when there is no news at all.
-    stored = map(_as_table, chain([pa.table({})], collected))
+    stored = (_as_table(rows, zone) for rows in chain([pa.table({})], collected))
     with body_store() as bodies:
         parts = [
             _read_part(table, zone, as_of, places, bodies, choice).assign(is_own=is_own)
@@ -121,8 +121,11 @@ def read_news(
         return pd.concat(news.blocks(), ignore_index=True)
 
 
-def _as_table(rows: pa.Table) -> Table:
+def _as_table(rows: pa.Table, zone: Zone) -> Table:
+    """In exchange time, since the record's midnights in UTC are true times."""
     cells = {name: rows[name].combine_chunks() for name in rows.column_names}
+    for name in cells.keys() & {"published_at", "updated_at"}:
+        cells[name] = cells[name].cast(pa.timestamp("us", zone))
     return Table("the record", cells, number_rows(1, rows.num_rows))
 
 

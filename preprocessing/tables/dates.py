@@ -50,11 +50,9 @@ class WrittenTimes:
 
     def instants(self, zone: Zone) -> pd.DatetimeIndex:
         """The times in `zone`, which is also the zone of those that state none."""
-        # Databases export dates as midnights in UTC, which must not pass for 09:00 in Tokyo.
-        if _are_dates(self.wall, _DAYS_THAT_PROVE_DATES):
-            return localise(self.wall, zone)
         stated = pd.DatetimeIndex(self.wall - self.offset).tz_localize("UTC").tz_convert(zone)
-        return stated.where(~np.isnat(self.offset), localise(self.wall, zone))
+        is_stated = ~np.isnat(self.offset) & ~self._exported_dates()
+        return stated.where(is_stated, localise(self.wall, zone))
 
     def days(self, zone: Zone) -> Times:
         """Each time's date in `zone`. A midnight in any zone stands for the date as written."""
@@ -64,6 +62,15 @@ class WrittenTimes:
             local = self.instants(zone).tz_localize(None).to_numpy()
             return np.where(elsewhere, midnights(local), days)
         return days
+
+    def _exported_dates(self) -> NDArray[np.bool_]:
+        """Databases export dates as midnights in UTC, which must not pass for 09:00 in Tokyo.
+
+        Only those before the first time of day count, so that later rows change no earlier one.
+        """
+        first_time = self.wall[self.wall > midnights(self.wall)].min(initial=_TOO_LATE)
+        early: NDArray[np.bool_] = (self.wall < first_time) & ~np.isnat(self.offset)
+        return early & (len(np.unique(self.wall[early])) >= _DAYS_THAT_PROVE_DATES)
 
 
 def midnights(times: Times) -> Times:
@@ -104,21 +111,16 @@ def read_dates_and_clocks(table: Table, column: str, clock: str) -> WrittenTimes
     return _in_header_zone(WrittenTimes(wall, offset), table, clock, column)
 
 
-def _are_dates(wall: Times, fewest: int = 0) -> bool:
-    given = wall[~np.isnat(wall)]
-    return bool((given == midnights(given)).all()) and len(np.unique(given)) >= fewest
-
-
 def _in_header_zone(times: WrittenTimes, table: Table, *columns: str) -> WrittenTimes:
     """Times that state no zone take the one that ends a header, as in `Published (UTC)`."""
     headers = (unicodedata.normalize("NFKC", table.headers.get(name, "")) for name in columns)
     stated = next(filter(None, (_ZONE_IN_HEADER.search(h.strip().lower()) for h in headers)), None)
-    if stated is None or _are_dates(times.wall):
+    if stated is None:
         return times
     utc = localise(times.wall, _HEADER_ZONES[stated[1]]).tz_convert(None).to_numpy()
-    return WrittenTimes(
-        times.wall, np.where(np.isnat(times.offset), times.wall - utc, times.offset)
-    )
+    # A bare date stays one.
+    unzoned = np.isnat(times.offset) & (times.wall > midnights(times.wall))
+    return WrittenTimes(times.wall, np.where(unzoned, times.wall - utc, times.offset))
 
 
 def _from_typed(cells: pa.Array) -> WrittenTimes:

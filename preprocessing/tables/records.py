@@ -30,7 +30,8 @@ def read_parquet(path: Path, columns: tuple[Column, ...], style: FileStyle) -> I
             names = file.schema_arrow.names
             positions = locate(str(path), Header(names), columns)[""].values()
             wanted = [names[position] for position in positions]
-            block_rows = max(1, _BLOCK_BYTES * file.metadata.num_rows // max(size, _BLOCK_BYTES))
+            # Even blocks, since a few last rows would not show how the file writes its dates.
+            block_rows = 1 + file.metadata.num_rows // (1 + size // _BLOCK_BYTES)
             first = 1
             for batch in file.iter_batches(block_rows, columns=wanted):
                 cells = [_undictionaried(column) for column in batch.columns]

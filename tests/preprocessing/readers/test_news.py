@@ -1,6 +1,8 @@
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -172,8 +174,36 @@ def test_dates_stay_dates_in_any_zone(tmp_path, header, clock):
 
 def test_nine_in_tokyo_among_other_times_is_a_time(tmp_path):
     rows = "".join(f"2024-07-0{day}T00:00:00Z,a\n" for day in range(1, 6))
-    news = read(tmp_path, f"date,title\n{rows}2024-07-06T01:00:00Z,b")
+    news = read(tmp_path, f"date,title\n{rows}2024-07-02T01:00:00Z,b")
     assert news["known_at"][0] == at("2024-07-01 09:00")
+
+
+def test_a_later_row_with_a_time_changes_no_earlier_date(tmp_path):
+    text = "date,title\n" + "".join(f"2024-07-0{day}T00:00:00Z,a\n" for day in range(1, 6))
+    cut = read(tmp_path, text, as_of=at("2024-07-05 18:00"))
+    whole = read(tmp_path, text + "2024-08-01T03:00:00Z,b", as_of=at("2024-07-05 18:00"))
+    assert len(cut) == 4
+    pd.testing.assert_frame_equal(whole, cut)
+
+
+def test_a_bare_date_among_times_takes_no_zone_from_the_header(tmp_path):
+    news = read(tmp_path, "date (UTC),title\n2024-07-05,a\n2024-07-08 03:00,b")
+    assert list(news["known_at"]) == [at("2024-07-05 23:59:59.999999"), at("2024-07-08 12:00")]
+
+
+def test_collected_articles_of_nine_in_tokyo_keep_their_time():
+    times = pd.date_range("2024-07-01", periods=9, tz="UTC", unit="us")
+    rows = pa.table({"published_at": times, "headline": ["a"] * 9})
+    with open_news([], TOKYO, collected=[rows]) as news:
+        assert list(news.facts()["known_at"]) == list(times)
+
+
+def test_the_last_rows_of_a_large_file_of_dates_are_dates_too(tmp_path, monkeypatch):
+    path, days = tmp_path / "news.parquet", pd.date_range("2024-01-01", periods=103, tz="UTC")
+    pd.DataFrame({"date": days, "title": "a"}).to_parquet(path)
+    size = pq.read_metadata(path).row_group(0).total_byte_size
+    monkeypatch.setattr("preprocessing.tables.records._BLOCK_BYTES", size * 51 // 103)
+    assert not read_news([path], TOKYO)["has_time"].any()
 
 
 @pytest.mark.parametrize("cell", ["nan", "NaN", "None", "NULL", "なし"])
