@@ -76,6 +76,7 @@ class DynamicTopicModel:
             np.tile(start.text_prior.effects, (n_periods, 1)),
             start.text_prior.covariance,
             FIRST_PASSES,
+            momentum=0.0,  # A period has few words for each of its probabilities.
         )
         share_drift = FIRST_DRIFT / n_periods
         word_drift = np.full(

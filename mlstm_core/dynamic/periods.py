@@ -31,10 +31,12 @@ class Timeline:
     """(T, K) α."""
     covariance: Floats
     passes: int
+    momentum: float
 
     def at(self, period: int) -> blocks.Globals:
         prior = SharePrior(self.mean_logits[period, None], self.covariance)
-        return blocks.Globals(padded(self.topic_word[period].T), prior, None, self.passes)
+        word_topic = padded(self.topic_word[period].T)
+        return blocks.Globals(word_topic, prior, None, self.passes, self.momentum)
 
 
 @dataclass(frozen=True)

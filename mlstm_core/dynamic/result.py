@@ -10,6 +10,7 @@ from mlstm_core.arrays import Floats
 from mlstm_core.corpus import capped
 from mlstm_core.dynamic.periods import Timeline, gathered_shares, split_by_period
 from mlstm_core.mlstm.result import INFERENCE_PASSES
+from mlstm_core.mlstm.shares import MOMENTUM
 from mlstm_core.parallel import holding
 from mlstm_core.storage import freeze, load_model, save_model
 from mlstm_core.validation import checked_counts, checked_labels
@@ -47,7 +48,9 @@ class DynamicTopicFit:
         n_periods, _, n_words = self.topic_word.shape
         counts = capped(checked_counts(counts, n_words), self.max_length)
         period = checked_labels(period, "period", counts.shape[0], below=n_periods)
-        timeline = Timeline(self.topic_word, self.mean_logits, self.covariance, INFERENCE_PASSES)
+        timeline = Timeline(
+            self.topic_word, self.mean_logits, self.covariance, INFERENCE_PASSES, MOMENTUM
+        )
         with holding(split_by_period(counts, period), None) as held:
             return gathered_shares(held, timeline, period)
 

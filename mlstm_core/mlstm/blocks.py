@@ -9,7 +9,7 @@ from mlstm_core.arrays import Floats
 from mlstm_core.kernels.words import Rows, block_slices
 from mlstm_core.mlstm.prior import Design, ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
-from mlstm_core.mlstm.shares import Documents, Posterior, softmax
+from mlstm_core.mlstm.shares import MOMENTUM, Documents, Posterior, softmax
 from mlstm_core.parallel import serial_blas
 from mlstm_core.validation import Responses
 
@@ -35,6 +35,7 @@ class Globals:
     supervision: Supervision | None
     passes: int
     """How often a step refines each document's shares."""
+    momentum: float = MOMENTUM
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def split(
 def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Statistics]:
     """Refine the shares from the text, then count words into topics with the response's help."""
     documents = block.under(shared.prior)
-    state, probabilities = documents.refine(state, shared.word_topic, shared.passes)
+    state, probabilities = _refine(documents, shared, state)
     shares = softmax(state.logits)
     covariance, objective = documents.laplace(state.logits, shares)
     objective += float(block.rows.counts @ np.log(probabilities))
@@ -92,7 +93,7 @@ def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Poste
 @serial_blas()
 def infer(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Floats]:
     """Refine the shares, and give them."""
-    state, _ = block.under(shared.prior).refine(state, shared.word_topic, shared.passes)
+    state, _ = _refine(block.under(shared.prior), shared, state)
     return state, softmax(state.logits)
 
 
@@ -104,3 +105,9 @@ def finish(block: Block, shared: Globals, state: Posterior | None) -> tuple[None
 def response_shares(block: Block, _: None, state: Posterior) -> tuple[Posterior, Floats]:
     """z̄ for each of the block's responses."""
     return state, state.word_shares[block.responses.doc]
+
+
+def _refine(
+    documents: Documents, shared: Globals, state: Posterior | None
+) -> tuple[Posterior, Floats]:
+    return documents.refine(state, shared.word_topic, shared.passes, shared.momentum)

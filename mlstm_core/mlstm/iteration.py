@@ -17,6 +17,7 @@ from mlstm_core.mlstm.blocks import Block, Globals, learn, split
 from mlstm_core.mlstm.gathering import gathered_moments
 from mlstm_core.mlstm.prior import Design, SharePrior
 from mlstm_core.mlstm.response import Regression
+from mlstm_core.mlstm.shares import MOMENTUM
 from mlstm_core.mlstm.topics import overstepped, word_probabilities
 from mlstm_core.parallel import HeldBlocks
 from mlstm_core.validation import Responses, checked_counts, checked_covariates, checked_responses
@@ -26,6 +27,8 @@ MAX_LENGTH_RATIO = 10
 LEAST_VARIANCE_WORDS = 60.0
 """Σ's mean variance is at least this over the typical length: short texts understate it."""
 SHORTEST_LENGTH = 4.0
+AMPLE_WORDS_A_CELL = 5.0
+"""Of φ. With fewer, shares that keep up with the topics overfit, so they get no momentum."""
 ROUND = 4
 """Iterations between updates of the regression, and over which convergence is judged."""
 
@@ -60,6 +63,10 @@ class TrainingData:
     def least_variance(self) -> float:
         return LEAST_VARIANCE_WORDS / max(self.typical_length, SHORTEST_LENGTH)
 
+    def momentum(self, n_topics: int) -> float:
+        words_a_cell = self.counts.data.sum() / (self.counts.shape[1] * n_topics)
+        return MOMENTUM if words_a_cell >= AMPLE_WORDS_A_CELL else 0.0
+
     def blocks(self) -> list[Block]:
         return split(self.counts, self.design, self.covariates, self.responses)
 
@@ -80,7 +87,7 @@ def iterate(
 ) -> Iterator[Estimate]:
     """Improve on `shared` for as long as the caller asks."""
     n_tokens, n_topics = float(data.counts.sum()), len(shared.prior.covariance)
-    supervision, variances = None, None
+    supervision, variances, momentum = None, None, data.momentum(n_topics)
     for iteration in count():
         statistics = held.total(learn, shared)
         word_topic = shared.word_topic[:, :n_topics]
@@ -94,5 +101,6 @@ def iterate(
             moments = gathered_moments(held, data.responses, data.n_groups, n_topics)
             regression = Regression.fit(moments, variances, max_steps=1)
             supervision, variances = regression.supervision(response_weight), regression.variances
+            del moments, regression  # Their sums are K × K a group.
         word_topic = overstepped(word_topic, word_probabilities(word_counts, word_prior))
-        shared = Globals(padded(word_topic), prior, supervision, passes=1)
+        shared = Globals(padded(word_topic), prior, supervision, 1, momentum)

@@ -88,7 +88,8 @@ class MLSTM:
             moments = gathered_moments(held, data.responses, data.n_groups, self.n_topics)
             regression = Regression.fit(moments, estimate.variances)
             word_topic = padded(word_probabilities(estimate.word_counts, self.word_prior))
-            shares = held.run(finish, Globals(word_topic, estimate.prior, None, passes=1))
+            last = Globals(word_topic, estimate.prior, None, 1, data.momentum(self.n_topics))
+            shares = held.run(finish, last)
             doc_topic = stacked(map(exact_shares, shares), (data.counts.shape[0], self.n_topics))
         return MLSTMFit(
             doc_topic=doc_topic,
@@ -108,7 +109,8 @@ class MLSTM:
         topic_word = spectral_topics(data.counts, self.n_topics, self.seed, executor)
         covariance = np.eye(self.n_topics) * max(FIRST_VARIANCE, data.least_variance)
         prior = SharePrior(np.zeros((1, self.n_topics), np.float32), covariance)
-        return Globals(padded(topic_word.T), prior.widened(data.design), None, COLD_PASSES)
+        prior, momentum = prior.widened(data.design), data.momentum(self.n_topics)
+        return Globals(padded(topic_word.T), prior, None, COLD_PASSES, momentum)
 
     def _warm_start(self, data: TrainingData, start: MLSTMFit) -> Globals:
         expected = self.n_topics, data.counts.shape[1]

@@ -33,7 +33,7 @@ from mlstm_core.validation import (
 )
 
 FORMAT_VERSION = 1
-INFERENCE_PASSES = 14
+INFERENCE_PASSES = 12
 """Fixed, so that a document's shares do not depend on the documents that come with it."""
 
 

@@ -16,8 +16,10 @@ WORD_INFORMATION = 0.4
 """What a word tells of θ, against a word whose topic was known."""
 OVERSTEP = 1.5
 """EM's steps are too short. Any multiple below 2 keeps the same fixed points, and converges."""
-MOMENTUM = 0.4
-"""The part of a step that the next one repeats, while the topics stand still."""
+MOMENTUM = 0.7
+"""The part of a logit's step that its next one repeats, unless the gradient has turned."""
+MAX_REPEAT = 4.0
+"""In plain steps."""
 MAX_LOGIT = 15.0
 """Keeps every product of a share and a word probability a normal float32."""
 
@@ -28,6 +30,8 @@ class Posterior:
     """(D, K)."""
     word_shares: Floats
     """(D, K) E[z̄]: the share of the document's words in each topic."""
+    step: Floats
+    """(D, K) the logits' last move."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +46,14 @@ class Documents:
     """(D, K) Γ x_d."""
 
     def refine(
-        self, last: Posterior | None, word_topic: Floats, passes: int
+        self, last: Posterior | None, word_topic: Floats, passes: int, momentum: float
     ) -> tuple[Posterior, Floats]:
         """Assign words to topics and step θ towards them, from `last` or else from the prior.
 
         Also gives each entry's probability before the last step.
         """
         logits = np.clip(self.prior_mean, -MAX_LOGIT, MAX_LOGIT) if last is None else last.logits
-        step: Floats | float = 0.0
+        step = np.zeros_like(logits) if last is None else last.step
         for _ in range(passes):
             shares = softmax(logits)
             ratios, probabilities = self.rows.doc_ratios(shares, word_topic)
@@ -57,10 +61,10 @@ class Documents:
             gradient = assigned - expected - (logits - self.prior_mean) @ self.prior.precision
             # With this curvature a step is nearly log(assigned / expected), never far beyond it.
             curvature = self.prior.stiffness + (assigned + expected) / 2
-            step = MOMENTUM * step + OVERSTEP * gradient / curvature
+            step = _hastened(OVERSTEP * gradient / curvature, step, momentum)
             logits = np.clip(logits + step, -MAX_LOGIT, MAX_LOGIT)
         word_shares = np.divide(assigned, self.lengths, out=shares, where=self.lengths > 0)
-        return Posterior(logits, word_shares), probabilities
+        return Posterior(logits, word_shares, step), probabilities
 
     def laplace(self, logits: Floats, shares: Floats) -> tuple[Floats, float]:
         """The documents' mean posterior covariance, and the rest of Laplace's approximation.
@@ -74,9 +78,17 @@ class Documents:
         np.fill_diagonal(information, 1 / typical)
         coupling = np.linalg.slogdet(information).logabsdet + np.log(typical).sum()
         deviation = logits - self.prior_mean
-        own = (deviation @ self.prior.precision * deviation - np.log(variance)).sum()
+        own = (deviation.T @ deviation * self.prior.precision).sum() - np.log(variance).sum()
         penalty = float(own) + len(logits) * (self.prior.log_determinant + coupling)
         return np.linalg.inv(information), -penalty / 2
+
+
+def _hastened(plain: Floats, last: Floats, momentum: float) -> Floats:
+    if not momentum:
+        return plain
+    reach = MAX_REPEAT * plain
+    step: Floats = plain + np.clip(momentum * last, np.minimum(reach, 0), np.maximum(reach, 0))
+    return step
 
 
 def softmax(logits: Floats) -> Floats:

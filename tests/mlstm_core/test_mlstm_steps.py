@@ -8,7 +8,7 @@ from mlstm_core.convergence import settled
 from mlstm_core.kernels.words import Rows
 from mlstm_core.mlstm.prior import CORRELATION_SHRINKAGE, ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
-from mlstm_core.mlstm.shares import WORD_INFORMATION, Documents
+from mlstm_core.mlstm.shares import MOMENTUM, WORD_INFORMATION, Documents
 from mlstm_core.mlstm.topics import word_probabilities
 from mlstm_core.validation import Responses
 
@@ -25,11 +25,12 @@ def log_prior(logits):
     return stats.multivariate_normal(MEAN[0], COVARIANCE).logpdf(logits)
 
 
-def test_refining_reaches_the_mode_that_a_general_optimiser_finds():
+@pytest.mark.parametrize(("passes", "momentum"), [(200, 0), (25, MOMENTUM)])
+def test_refining_reaches_the_mode_that_a_general_optimiser_finds(passes, momentum):
     def loss(logits):
         return -COUNTS[0] @ np.log(WORD_TOPIC @ special.softmax(logits)) - log_prior(logits)
 
-    state, _ = DOCUMENT.refine(None, WORD_TOPIC, passes=40)
+    state, _ = DOCUMENT.refine(None, WORD_TOPIC, passes, momentum)
     logits = state.logits
     np.testing.assert_allclose(logits[0], optimize.minimize(loss, MEAN[0]).x, atol=1e-3)
     joint = WORD_TOPIC * special.softmax(logits)
@@ -81,6 +82,8 @@ def test_rare_words_count_in_a_large_topics_total():
     np.testing.assert_allclose(totals, 1, rtol=1e-6)
 
 
-def test_a_swinging_objective_has_not_settled():
+def test_a_swinging_or_turning_objective_has_not_settled():
     assert not settled([0, 1, 0, 1, 0, 1, 0, 1, 0], tolerance=0.5, span=4)
+    assert not settled([0, 1, 0.7, 0.7, 1], tolerance=0.5)
+    assert settled([0, 1, 1.3, 1.6, 1.9], tolerance=0.5)
     assert settled([0, 1, 1.1, 1.2, 1.1], tolerance=0.5)

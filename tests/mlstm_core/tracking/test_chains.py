@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import special, stats
+from scipy import sparse, special, stats
 
 from mlstm_core.tracking.chains import Chains
 from mlstm_core.tracking.changes import Changes
@@ -44,9 +44,8 @@ def test_planted_persistency_comes_back_for_each_chain_and_lag():
 
 
 def test_surprise_is_a_binomial_tail_over_all_topics():
-    changes = Changes.of(
-        np.array([0]), np.array([10]), np.array([[20.0, 80]]), np.array([[0.9, 0.1]])
-    )
+    lengths = sparse.csr_array(np.full((1, 10), 10.0))
+    changes = Changes.of(np.array([0]), lengths, np.array([[20.0, 80]]), np.array([[0.9, 0.1]]))
     assert (changes.topic, changes.flagged) == ([1], [True])
     assert changes.change == pytest.approx(0.7)
     assert changes.surprise == pytest.approx(-np.log10(2 * stats.binom.sf(7, 10, 0.1)))
