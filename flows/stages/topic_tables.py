@@ -55,7 +55,8 @@ def in_blocks(
     articles: pd.DataFrame, shares: Iterable[Floats]
 ) -> Iterator[tuple[pd.DataFrame, Floats]]:
     """The articles beside their shares, `BLOCK_ROWS` at a time however the shares come."""
-    first, waiting = 0, np.empty(0)
+    first = 0
+    waiting: Floats = np.empty(0)
     for part in shares:
         waiting = np.concatenate([waiting, part]) if len(waiting) else part
         while len(waiting) >= min(BLOCK_ROWS, len(articles) - first) > 0:

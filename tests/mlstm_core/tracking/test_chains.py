@@ -53,4 +53,5 @@ def test_surprise_is_a_binomial_tail_over_all_topics():
 
 def test_a_move_that_all_entities_make_is_nobodys_change():
     counts, forecast = np.tile([20.0, 80], (30, 1)), np.tile([0.9, 0.1], (30, 1))
-    assert not Changes.of(np.arange(30), np.full(30, 10), counts, forecast).flagged.any()
+    lengths = sparse.csr_array(np.full((30, 10), 10.0))
+    assert not Changes.of(np.arange(30), lengths, counts, forecast).flagged.any()
