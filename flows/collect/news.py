@@ -83,9 +83,13 @@ def parse_stored_pages(urls: Iterable[str], zone: tzinfo, store: Store, progress
             if HIDDEN_QUERY in page.url and page.url not in addresses:
                 log.warning("%s is no longer in the config, and is not parsed again.", page.url)
                 continue
+            address = addresses.get(page.url) or FeedAddress(page.url)
+            if name := address.missing_variable():
+                log.warning("%s is not parsed again without the variable %s.", page.url, name)
+                continue
             try:
                 articles = (
-                    parse_feed(page, zone, addresses.get(page.url))
+                    parse_feed(page, zone, address)
                     if page.kind == PageKind.FEED
                     else _parse_nikkei(page, store)
                 )

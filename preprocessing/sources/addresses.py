@@ -37,12 +37,14 @@ class FeedAddress:
 
     def url(self) -> str:
         """The address to ask for."""
-        for name, value in self._variables.items():
-            if not value:
-                raise SourceRefusedError(
-                    f"{stored_address(self.configured)} needs the environment variable {name}."
-                )
+        if name := self.missing_variable():
+            raise SourceRefusedError(
+                f"{stored_address(self.configured)} needs the environment variable {name}."
+            )
         return _VARIABLE.sub(lambda found: self._variables[found[1]], self.configured)
+
+    def missing_variable(self) -> str | None:
+        return next((name for name, value in self._variables.items() if not value), None)
 
     def hide(self, content: bytes) -> bytes:
         """Feeds repeat their own address, and put its key in their links."""

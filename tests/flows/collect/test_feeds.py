@@ -106,6 +106,8 @@ def test_a_key_is_never_stored_even_if_the_feed_repeats_it(desk, site, monkeypat
     for table in (COLLECTED_PAGES, COLLECTED_NEWS):
         assert KEY not in str(desk.record.read(table).to_dict())
     assert desk.collect() == desk.parse_again() == {}
+    monkeypatch.delenv("FEED_KEY")
+    assert desk.parse_again() == {}
     desk.configure("")
     assert desk.parse_again() == {}
 
