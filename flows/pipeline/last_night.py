@@ -8,14 +8,16 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from pydantic_core import to_jsonable_python
+
 from flows.config.root import Config
-from flows.graph.catalog import STAGES, parents, stage_named
+from flows.graph.catalog import STAGES, needed_for, parents, stage_named
 from flows.graph.declaration import Stage
 from flows.graph.nightly import NIGHTS
 from flows.pipeline.build import Build, difference, own_recipe
 from flows.pipeline.publishing import carry_refit, is_published_in, write_snapshot
 from flows.workfolder import parquet
-from flows.workfolder.cache import Result
+from flows.workfolder.cache import Recipe, Result
 from flows.workfolder.folder import WorkFolder
 from flows.workfolder.manifest import Manifest, read_manifest
 
@@ -29,6 +31,13 @@ def made_from(result: Result, **origin: str) -> Result:
     """The result under a recipe that names its origin, for one whose inputs no snapshot holds."""
     recipe = result.receipt.recipe.model_copy(update={"inputs": origin})
     return Result(result.folder, result.receipt.model_copy(update={"recipe": recipe}))
+
+
+def _settings_behind(study: Stage, config: Config) -> str:
+    """A hash of its settings and those of all that it reads from, whatever the cut-off."""
+    timeless = config.model_copy(update={"as_of": None})
+    settings = {stage.name: stage.arguments(timeless) for stage in needed_for([study])}
+    return Recipe(code="", settings=to_jsonable_python(settings), files={}, inputs={}).key
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,10 @@ class LastNight:
     def as_of(self) -> datetime:
         return datetime.fromisoformat(self.manifest.config["as_of"])
 
+    @property
+    def refit_as_of(self) -> datetime:
+        return datetime.fromisoformat(self.results[_FIT].receipt.recipe.inputs["refit_as_of"])
+
     @cached_property
     def results(self) -> dict[Stage, Result]:
         receipts = self.manifest.stages
@@ -64,7 +77,9 @@ class LastNight:
             return "it was switched on or off since"
         then = self.results[done].receipt.recipe
         collected = {} if parents(stage) else Build(config).recipe(stage).inputs
-        now = own_recipe(done, config).model_copy(update={"inputs": then.inputs | collected})
+        behind = {"settings": _settings_behind(stage, config)} if stage in STUDIES else {}
+        inputs = then.inputs | collected | behind
+        now = own_recipe(done, config).model_copy(update={"inputs": inputs})
         is_whole = is_published_in(done, self.results[done])
         return difference(then, now) or ("" if is_whole else "output missing or damaged")
 
@@ -81,7 +96,7 @@ class LastNight:
     def amend(self, build: Build) -> None:
         """Publish the night again, with the build's studies and a report for its config."""
         config = build.config
-        fits = not any(self.why_stale(s, config) for s in self._analyses(config) if parents(s))
+        fits = all(self._has_settings_of(stage, config) for stage in self._analyses(config))
         night = Build(
             config.at(self.as_of)
             if fits
@@ -89,7 +104,9 @@ class LastNight:
         )
         cut_off = str(config.as_of or datetime.now(UTC))
         studies = {
-            s: made_from(build.results[s], as_of=cut_off) for s in STUDIES if s in build.results
+            s: made_from(build.results[s], as_of=cut_off, settings=_settings_behind(s, config))
+            for s in STUDIES
+            if s in build.results
         }
         # A new report must not show a study of other settings.
         stale = [s for s in STUDIES if fits and self.why_stale(s, config)]
@@ -123,6 +140,13 @@ class LastNight:
             and stage is not _REPORT
             and (stage in self.results or stage.is_on(config))
         ]
+
+    def _has_settings_of(self, stage: Stage, config: Config) -> bool:
+        """A reader's files may have grown since."""
+        if parents(stage):
+            return not self.why_stale(stage, config)
+        reading = getattr(config, stage.name).model_dump(mode="json")
+        return bool(reading == self.manifest.config[stage.name])
 
     def _was_live(self) -> bool:
         nights = parquet.read(NIGHTS, [self.snapshot / NIGHTS.filename], ["as_of", "mode"])

@@ -5,8 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 from pandas.testing import assert_frame_equal
+from typer.testing import CliRunner
 
 from flows import load_config, load_results
+from flows.cli.main import app
 from flows.pipeline.status import stage_statuses
 from tests.flows.desk import tokyo
 from tests.flows.nightly.conftest import FIRST_NIGHT
@@ -66,6 +68,7 @@ def test_a_full_run_keeps_the_watch_list_until_its_day_closes(desk):
 
 
 def test_studies_join_the_snapshot_and_stay_until_a_refit(desk, after_first_night):
+    desk.nightly(FIRST_NIGHT)  # The copy's files have other paths.
     desk.run(*QUICK, as_of=FIRST_NIGHT, until="select_k")
     desk.run(*QUICK, as_of=FIRST_NIGHT, also=["evaluation"])
     added = ["evaluation.parquet", "predictions.parquet", "topic_numbers.parquet"]
@@ -89,3 +92,20 @@ def test_a_study_of_other_settings_or_later_news_reaches_no_night(desk, after_fi
     assert load_results(desk.work).manifest.config["corpus"]["min_words"] != 2
     desk.nightly(NEXT_NIGHT, *QUICK)
     assert "topic_numbers.parquet" not in desk.tables()
+
+
+@pytest.mark.parametrize("other", ["corpus.min_words=2", "news.date_order=dmy"])
+def test_a_study_on_other_settings_of_earlier_stages_reaches_no_report(desk, other):
+    desk.nightly(FIRST_NIGHT)
+    page = report(desk)
+    desk.run(*QUICK, other, as_of=FIRST_NIGHT, until="select_k")
+    assert report(desk) == page
+    desk.nightly(NEXT_NIGHT, *QUICK)
+    assert "topic_numbers.parquet" not in desk.tables()
+
+
+def test_a_run_that_leaves_the_night_says_how_old_its_refit_is(desk):
+    desk.nightly(NEXT_NIGHT)
+    said = CliRunner().invoke(app, ["run", str(desk.config), "--as-of", NEXT_NIGHT]).output
+    assert f"night of {NEXT_NIGHT}, on the refit of {FIRST_NIGHT}" in " ".join(said.split())
+    assert "up to date" not in said
