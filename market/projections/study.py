@@ -27,8 +27,10 @@ DAYS_PER_LAG = 20
 More would leave too few stretches of days to estimate from. Little is lost, since the score's sign
 is hard to predict and so leaves overlapping windows almost uncorrelated.
 """
-BLOCK_NEWS_DAYS, BLOCK_CELLS = 8_000, 250_000
-"""The most that a block of several stocks holds on average, so that its arrays stay in cache."""
+BLOCK_NEWS_A_DAY = 16
+"""Each block fills arrays for every day, so it should bring this many stocks' news to a day."""
+BLOCK_CELLS = 250_000
+"""Where news is sparse, the most stock-days in a block."""
 BATCH_ELEMENTS = 250_000
 """A small study takes as many horizons at once as fill arrays of this size."""
 
@@ -107,8 +109,9 @@ class Study:
 
     def blocks(self) -> Iterator[Self]:
         """Runs of stocks. They depend on the data alone, so sums round alike on any machine."""
-        n_stocks = len(self.returns)
-        n_blocks = max(len(self.day) // BLOCK_NEWS_DAYS, self.returns.size // BLOCK_CELLS) + 1
+        n_stocks, n_days = self.returns.shape
+        by_news = len(self.day) // (BLOCK_NEWS_A_DAY * n_days)
+        n_blocks = max(by_news, self.returns.size // BLOCK_CELLS) + 1
         size = -(-n_stocks // n_blocks)
         return (self._stocks(first, first + size) for first in range(0, n_stocks, size))
 

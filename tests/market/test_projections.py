@@ -132,7 +132,7 @@ def test_a_placebo_is_close_to_a_refit_on_moved_news(holed, kind):
 
 def test_blocks_of_stocks_and_batches_of_horizons_change_nothing(holed, curves, monkeypatch):
     judged = verdicts(*holed, horizon=HORIZON)
-    monkeypatch.setattr("market.projections.study.BLOCK_NEWS_DAYS", 50)
+    monkeypatch.setattr("market.projections.study.BLOCK_CELLS", 50)
     monkeypatch.setattr("market.projections.study.BATCH_ELEMENTS", 4000)
     monkeypatch.setattr("market.projections.placebo.GATHERED_ELEMENTS", 1)
 
