@@ -68,7 +68,7 @@ class WrittenTimes:
 
         Only those before the first time of day count, so that later rows change no earlier one.
         """
-        first_time = self.wall[self.wall > midnights(self.wall)].min(initial=_TOO_LATE)
+        first_time = np.append(self.wall[self.wall > midnights(self.wall)], _TOO_LATE).min()
         early: NDArray[np.bool_] = (self.wall < first_time) & ~np.isnat(self.offset)
         return early & (len(np.unique(self.wall[early])) >= _DAYS_THAT_PROVE_DATES)
 
