@@ -2,7 +2,7 @@
 
 from flows.config.root import Config
 from flows.errors import UserError
-from flows.pipeline.last_night import LastNight
+from flows.pipeline.last_night import STUDIES, LastNight
 from flows.pipeline.run import run_pipeline
 from flows.report.settings import OPERATIONAL
 from flows.results import Results, load_results
@@ -20,7 +20,8 @@ def current_results(config: Config) -> Results:
 
 
 def _require_same_settings(config: Config, manifest: Manifest) -> None:
-    ignored = {*OPERATIONAL, "report"} | (set() if config.as_of else {"as_of"})
+    ignored = {*OPERATIONAL, "report", *(study.name for study in STUDIES)}
+    ignored |= set() if config.as_of else {"as_of"}
     # Validating fills in the defaults of settings that are newer than the snapshot.
     used = Config.model_validate(manifest.config).model_dump(mode="json", exclude=ignored)
     wanted = config.model_dump(mode="json", exclude=ignored)

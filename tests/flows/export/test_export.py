@@ -110,7 +110,7 @@ def test_a_nightly_snapshot_is_never_replaced(demo_config, demo_results, tmp_pat
     nightly = {
         "stages": {"fit": fit.receipt},
         "files": {"watch_list.parquet": ""},
-        "config": older | {"as_of": "2024-12-26T12:00Z"},
+        "config": older | {"as_of": "2024-12-26T12:00Z", "evaluation": {"folds": 2}},
     }
     (tmp_path / "latest").mkdir()
     demo_results.manifest.model_copy(update=nightly).write(tmp_path / "latest")
