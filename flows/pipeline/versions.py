@@ -19,7 +19,6 @@ _DISTRIBUTIONS = (
     "pyarrow",
     "scipy",
     "simplemma",
-    "statsmodels",
     "torch",
 )
 
