@@ -28,17 +28,10 @@ def run(
     """Run the stages that are out of date."""
     from flows.cli.summary import print_summary
     from flows.cli.terminal import say
-    from flows.pipeline.last_night import LastNight
     from flows.pipeline.run import run_pipeline
 
     settings = load(config, overrides, as_of)
-    build = run_pipeline(settings, start=start, until=until)
-    if not build.results and (night := LastNight.of(settings)):
-        say(
-            f"The tables stay those of the night of {night.as_of:%F %R}, on the refit of "
-            f"{night.refit_as_of:%F %R}. To fit afresh, run `mlstm nightly --refit`."
-        )
-    elif not build.executed:
+    if not run_pipeline(settings, start=start, until=until).executed:
         say("Every stage was up to date.")
     print_summary(settings)
 

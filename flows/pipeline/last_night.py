@@ -1,6 +1,6 @@
 """A nightly run's snapshot, as the other commands meet it.
 
-A desk reads that snapshot, so they leave it standing wherever they can.
+A desk reads that snapshot, so studies only add to it, and a full run keeps its watch list.
 """
 
 from dataclasses import dataclass
@@ -13,10 +13,8 @@ from pydantic_core import to_jsonable_python
 from flows.config.root import Config
 from flows.graph.catalog import STAGES, needed_for, parents, stage_named
 from flows.graph.declaration import Stage
-from flows.graph.nightly import NIGHTS
 from flows.pipeline.build import Build, difference, own_recipe
 from flows.pipeline.publishing import carry_refit, is_published_in, write_snapshot
-from flows.workfolder import parquet
 from flows.workfolder.cache import Recipe, Result
 from flows.workfolder.folder import WorkFolder
 from flows.workfolder.manifest import Manifest, read_manifest
@@ -57,10 +55,6 @@ class LastNight:
     def as_of(self) -> datetime:
         return datetime.fromisoformat(self.manifest.config["as_of"])
 
-    @property
-    def refit_as_of(self) -> datetime:
-        return datetime.fromisoformat(self.results[_FIT].receipt.recipe.inputs["refit_as_of"])
-
     @cached_property
     def results(self) -> dict[Stage, Result]:
         receipts = self.manifest.stages
@@ -83,15 +77,8 @@ class LastNight:
         is_whole = is_published_in(done, self.results[done])
         return difference(then, now) or ("" if is_whole else "output missing or damaged")
 
-    def does_for(self, stages: list[Stage], config: Config) -> bool:
-        """Whether it stands through a run of these stages: one of studies, or with nothing new."""
-        if not all(is_published_in(stage, result) for stage, result in self.results.items()):
-            return False
-        if any(stage in STUDIES for stage in stages):
-            return True
-        # A night that `--as-of` cut short has not seen all that the files hold.
-        same_cut = config.as_of == self.as_of if config.as_of else self._was_live()
-        return same_cut and not any(self.why_stale(s, config) for s in self._analyses(config))
+    def is_whole(self) -> bool:
+        return all(is_published_in(stage, result) for stage, result in self.results.items())
 
     def amend(self, build: Build) -> None:
         """Publish the night again, with the build's studies and a report for its config."""
@@ -147,10 +134,6 @@ class LastNight:
             return not self.why_stale(stage, config)
         reading = getattr(config, stage.name).model_dump(mode="json")
         return bool(reading == self.manifest.config[stage.name])
-
-    def _was_live(self) -> bool:
-        nights = parquet.read(NIGHTS, [self.snapshot / NIGHTS.filename], ["as_of", "mode"])
-        return {"as_of": self.as_of, "mode": "live"} in nights.to_pylist()
 
 
 def standing_watch_list(config: Config) -> dict[Stage, Result]:

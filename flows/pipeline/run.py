@@ -28,10 +28,10 @@ def run_pipeline(
     forced = following(stage_named(start)).intersection(stages) if start else set()
     build = Build(config, forced)
     with build.folder.locked("run"):
-        night = None if start else LastNight.of(config)
-        if night and night.does_for(stages, config):
-            studies = needed_for(stage for stage in stages if stage in STUDIES)
-            _bring_up_to_date(build, studies)
+        studies = [stage for stage in stages if stage in STUDIES]
+        night = LastNight.of(config) if studies and not start else None
+        if night and night.is_whole():
+            _bring_up_to_date(build, needed_for(studies))
             night.amend(build)
         else:
             build.results |= standing_watch_list(config)

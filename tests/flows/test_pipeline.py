@@ -170,7 +170,7 @@ def test_the_commands_say_what_was_found(finished, mlstm):
 def test_init_writes_a_config_and_never_overwrites_one(tmp_path, mlstm):
     assert "Wrote" in mlstm("init", tmp_path / "new")
     assert "already exists" in mlstm("init", tmp_path / "new")
-    assert "no file matches" in mlstm("run", tmp_path / "new/mlstm.toml")
+    assert "news holds no data file" in mlstm("run", tmp_path / "new")
 
 
 def test_the_demo_keeps_out_of_a_real_work_folder(finished, mlstm):

@@ -90,6 +90,4 @@ def _written(stage: Stage, tables: Outputs, refit: Refit, config: Config) -> Res
     outputs = write_outputs(replace(stage, outputs=needed), tables, folder)
     recipe, seconds = refit.results[stage].receipt.recipe, round(time.perf_counter() - started, 3)
     result = Result(folder, Receipt(recipe=recipe, outputs=outputs, seconds=seconds))
-    return made_from(
-        result, refit=recipe.key, refit_as_of=str(refit.as_of), as_of=str(config.as_of)
-    )
+    return made_from(result, refit=recipe.key, as_of=str(config.as_of))

@@ -1,16 +1,10 @@
 """What `run`, `select-k`, `evaluate` and `status` do in a folder that a desk reads."""
 
-from datetime import datetime
-from types import SimpleNamespace
-
 import pytest
 from pandas.testing import assert_frame_equal
-from typer.testing import CliRunner
 
-from flows import load_config, load_results
-from flows.cli.main import app
+from flows import load_config, load_results, run_pipeline
 from flows.pipeline.status import stage_statuses
-from tests.flows.desk import tokyo
 from tests.flows.nightly.conftest import FIRST_NIGHT
 
 NEXT_NIGHT = "2024-12-10 18:00"
@@ -26,16 +20,6 @@ def report(desk):
     return (desk.work / "latest/report.html").read_bytes()
 
 
-@pytest.fixture
-def live_desk(desk, monkeypatch):
-    now = tokyo(NEXT_NIGHT).to_pydatetime()
-    clock = SimpleNamespace(now=lambda zone: datetime.astimezone(now, zone))
-    monkeypatch.setattr("flows.nightly.intake.datetime", clock)
-    desk.cut_files(NEXT_NIGHT)
-    assert desk.nightly(None).nights[-1].mode == "live"
-    return desk
-
-
 def test_status_tells_what_has_changed_since_the_night(desk):
     desk.nightly(NEXT_NIGHT)
     assert stale(desk) == {}
@@ -48,14 +32,12 @@ def test_status_tells_what_has_changed_since_the_night(desk):
     assert "prices" not in changed
 
 
-def test_a_run_with_nothing_new_leaves_the_night_and_renews_only_its_report(live_desk):
-    tables, page = live_desk.tables(), report(live_desk)
-    assert live_desk.run() == set()
-    assert live_desk.run("report.title=Renamed") == {"report"}
-    assert live_desk.tables() == tables
-    assert b"Renamed" in report(live_desk) != page
-    live_desk.nightly("2024-12-11 18:00")
-    assert live_desk.table("nights")["refit_as_of"].nunique() == 1
+def test_a_run_after_a_night_gives_the_tables_of_a_run_without_one(desk, tmp_path):
+    desk.nightly(NEXT_NIGHT)
+    assert "projections" in desk.run(as_of=NEXT_NIGHT)
+    elsewhere = load_config(desk.config, [f"workdir={tmp_path / 'other'}"], NEXT_NIGHT)
+    run_pipeline(elsewhere, until="corpus")
+    assert_frame_equal(desk.table("vocabulary"), load_results(elsewhere.workdir)["vocabulary"])
 
 
 def test_a_full_run_keeps_the_watch_list_until_its_day_closes(desk):
@@ -79,7 +61,7 @@ def test_studies_join_the_snapshot_and_stay_until_a_refit(desk, after_first_nigh
     assert set(added) <= set(desk.tables())
     assert stale(desk, *QUICK) == {}
     assert desk.table("nights")["refit_as_of"].nunique() == 1
-    desk.run(QUICK[0], as_of=NEXT_NIGHT)
+    desk.run(QUICK[0], as_of=NEXT_NIGHT, until="select_k")
     assert set(added) & set(desk.tables()) == {"topic_numbers.parquet"}
     desk.nightly("2024-12-10 18:01", *QUICK, refit=True)
     assert not set(added) & set(desk.tables())
@@ -102,10 +84,3 @@ def test_a_study_on_other_settings_of_earlier_stages_reaches_no_report(desk, oth
     assert report(desk) == page
     desk.nightly(NEXT_NIGHT, *QUICK)
     assert "topic_numbers.parquet" not in desk.tables()
-
-
-def test_a_run_that_leaves_the_night_says_how_old_its_refit_is(desk):
-    desk.nightly(NEXT_NIGHT)
-    said = CliRunner().invoke(app, ["run", str(desk.config), "--as-of", NEXT_NIGHT]).output
-    assert f"night of {NEXT_NIGHT}, on the refit of {FIRST_NIGHT}" in " ".join(said.split())
-    assert "up to date" not in said
