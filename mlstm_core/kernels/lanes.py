@@ -4,6 +4,7 @@ Rows of 50 topics are too short for the compiler's own vectoriser, which spends 
 remainders than on arithmetic. LLVM lowers these operations to whatever the processor has.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
-from numba.extending import models, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 8
 CACHE_LINE = 16
@@ -113,3 +114,37 @@ def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, read, keep, data])
 
     return types.void(matrix, row, column), generate
+
+
+def _elementwise(emit: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    """The operation on two lanes that `emit(builder, left, right)` writes."""
+
+    @intrinsic
+    def operation(typing: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return emit(builder, *arguments)
+
+        return _LANES(left, right), generate
+
+    return operation
+
+
+def _bind(symbol: Callable[[Any, Any], Any], operation: Callable[..., Any]) -> None:
+    def implementation(left: Any, right: Any) -> Any:
+        return operation(left, right)
+
+    def choose(left: Any, right: Any) -> Any:
+        return implementation if left == right == _LANES else None
+
+    overload(symbol)(choose)
+
+
+def _select(comparison: str) -> Callable[..., Any]:
+    return _elementwise(lambda to, a, b: to.select(to.fcmp_ordered(comparison, a, b), a, b))
+
+
+_bind(operator.add, _elementwise(ir.IRBuilder.fadd))
+_bind(operator.sub, _elementwise(ir.IRBuilder.fsub))
+_bind(operator.mul, _elementwise(ir.IRBuilder.fmul))
+_bind(operator.truediv, _elementwise(ir.IRBuilder.fdiv))
+minimum, maximum = _select("<"), _select(">")

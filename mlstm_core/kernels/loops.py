@@ -22,6 +22,10 @@ from mlstm_core.kernels.lanes import (
 )
 
 Four = tuple[Any, Any, Any, Any]
+Entries = tuple[Integers, Integers, Floats]
+"""The starts, words and counts of a CSR matrix."""
+Span = tuple[int, int]
+"""The first document, and the one after the last."""
 
 ZERO = np.float32(0)
 LOOK_AHEAD = 8
@@ -83,7 +87,7 @@ def _dots(by_doc: Floats, doc: int, by_word: Floats, words: Four) -> Four:
 
 
 @inlined
-def _add_to_document(out: Floats, doc: int, by_word: Floats, words: Four, weights: Four) -> None:
+def add_to_document(out: Floats, doc: int, by_word: Floats, words: Four, weights: Four) -> None:
     for lane in range(out.shape[1] // WIDTH):
         k = lane * WIDTH
         sums = load(out, doc, k)
@@ -112,7 +116,7 @@ def gather(starts: Integers, words: Integers, counts: Floats, by_word: Floats, o
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
             _request(by_word, words, first)
-            _add_to_document(out, doc, by_word, _take(words, at), _take_once(counts, at))
+            add_to_document(out, doc, by_word, _take(words, at), _take_once(counts, at))
 
 
 @kernel
@@ -127,35 +131,28 @@ def scatter(starts: Integers, words: Integers, counts: Floats, by_doc: Floats, o
 
 @kernel
 def gather_ratios(
-    starts: Integers,
-    words: Integers,
-    counts: Floats,
-    by_doc: Floats,
-    by_word: Floats,
-    out: Floats,
-    mixtures: Floats,
+    rows: Entries, docs: Span, by_doc: Floats, by_word: Floats, out: Floats, mixtures: Floats
 ) -> None:
     """`gather`, with each count divided by its mixture by_doc[d] · by_word[w], which is kept."""
-    for doc in range(len(starts) - 1):
+    starts, words, counts = rows
+    for doc in range(docs[0], docs[1]):
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
             four = _take(words, at)
             _request(by_word, words, first)
             mixed = _dots(by_doc, doc, by_word, four)
             mixtures[at[0]], mixtures[at[1]], mixtures[at[2]], mixtures[at[3]] = mixed
-            _add_to_document(out, doc, by_word, four, _divide(_take_once(counts, at), mixed))
+            add_to_document(out, doc, by_word, four, _divide(_take_once(counts, at), mixed))
 
 
 @kernel
-def scatter_ratios(
-    starts: Integers, words: Integers, counts: Floats, by_doc: Floats, by_word: Floats, out: Floats
-) -> None:
+def scatter_ratios(rows: Entries, docs: Span, by_doc: Floats, by_word: Floats, out: Floats) -> None:
     """`scatter`, with each count divided by its mixture by_doc[d] · by_word[w]."""
-    for doc in range(len(starts) - 1):
+    starts, words, counts = rows
+    for doc in range(docs[0], docs[1]):
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
             four = _take(words, at)
-            _request(by_word, words, first)
             _request(out, words, first)
             mixed = _dots(by_doc, doc, by_word, four)
             _add_to_words(out, four, by_doc, doc, _divide(_take_once(counts, at), mixed))

@@ -45,6 +45,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def entries(self) -> loops.Entries:
+        return self.starts, self.words, self.counts
+
     def lengths(self) -> Floats:
         """(D,) the sum of each row."""
         lengths, filled = np.zeros(len(self), np.float32), np.diff(self.starts) > 0
@@ -67,14 +71,14 @@ class Rows:
 
     def times(self, by_word: Floats) -> Floats:
         """(D, K) counts @ by_word."""
-        out = _zeros(len(self), by_word.shape[1])
-        loops.gather(self.starts, self.words, self.counts, _fit(by_word, self.n_words, out), out)
+        out = padded_zeros(len(self), by_word.shape[1])
+        loops.gather(self.starts, self.words, self.counts, fitted(by_word, self.n_words, out), out)
         return out[:, : by_word.shape[1]]
 
     def transposed_times(self, by_doc: Floats) -> Floats:
         """(V, K) countsᵀ @ by_doc."""
-        out = _zeros(self.n_words, by_doc.shape[1])
-        loops.scatter(self.starts, self.words, self.counts, _fit(by_doc, len(self), out), out)
+        out = padded_zeros(self.n_words, by_doc.shape[1])
+        loops.scatter(self.starts, self.words, self.counts, fitted(by_doc, len(self), out), out)
         return out[:, : by_doc.shape[1]]
 
     def doc_ratios(self, by_doc: Floats, by_word: Floats) -> tuple[Floats, Floats]:
@@ -83,16 +87,16 @@ class Rows:
         Times `by_doc`, the first is how many of each document's words belong to each topic.
         Mixtures must be positive.
         """
-        out, mixtures = _zeros(len(self), by_doc.shape[1]), np.empty_like(self.counts)
-        tables = _fit(by_doc, len(self), out), _fit(by_word, self.n_words, out)
-        loops.gather_ratios(self.starts, self.words, self.counts, *tables, out, mixtures)
+        out, mixtures = padded_zeros(len(self), by_doc.shape[1]), np.empty_like(self.counts)
+        tables = fitted(by_doc, len(self), out), fitted(by_word, self.n_words, out)
+        loops.gather_ratios(self.entries, (0, len(self)), *tables, out, mixtures)
         return out[:, : by_doc.shape[1]], mixtures
 
     def word_ratios(self, by_doc: Floats, by_word: Floats) -> Floats:
         """(V, K) (counts / mixtures)ᵀ @ by_doc. Times `by_word`, the words' counts by topic."""
-        out = _zeros(self.n_words, by_doc.shape[1])
-        tables = _fit(by_doc, len(self), out), _fit(by_word, self.n_words, out)
-        loops.scatter_ratios(self.starts, self.words, self.counts, *tables, out)
+        out = padded_zeros(self.n_words, by_doc.shape[1])
+        tables = fitted(by_doc, len(self), out), fitted(by_word, self.n_words, out)
+        loops.scatter_ratios(self.entries, (0, len(self)), *tables, out)
         return out[:, : by_doc.shape[1]]
 
 
@@ -110,12 +114,12 @@ def padded(table: Floats) -> Floats:
     """The table as contiguous float32, with columns of zeros up to a whole number of lanes."""
     if table.shape[1] % WIDTH == 0 and table.dtype == np.float32 and table.flags.carray:
         return table
-    out = _zeros(*table.shape)
+    out = padded_zeros(*table.shape)
     out[:, : table.shape[1]] = table
     return out
 
 
-def _zeros(n_rows: int, n_columns: int) -> Floats:
+def padded_zeros(n_rows: int, n_columns: int) -> Floats:
     """A padded table that starts on a cache line, so that no load straddles two."""
     width = -(-n_columns // WIDTH) * WIDTH
     memory = np.zeros(n_rows * width + CACHE_LINE, np.float32)
@@ -123,7 +127,7 @@ def _zeros(n_rows: int, n_columns: int) -> Floats:
     return memory[skip : skip + n_rows * width].reshape(n_rows, width)
 
 
-def _fit(table: Floats, n_rows: int, out: Floats) -> Floats:
+def fitted(table: Floats, n_rows: int, out: Floats) -> Floats:
     """The table padded, once it is sure to fit: the loops check no bounds."""
     table = padded(table)
     if table.shape != (n_rows, out.shape[1]):

@@ -9,7 +9,7 @@ from mlstm_core.arrays import Floats
 from mlstm_core.kernels.words import Rows, block_slices
 from mlstm_core.mlstm.prior import Design, ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
-from mlstm_core.mlstm.shares import MOMENTUM, Documents, Posterior, softmax
+from mlstm_core.mlstm.shares import MOMENTUM, Documents, Posterior
 from mlstm_core.parallel import serial_blas
 from mlstm_core.validation import Responses
 
@@ -75,26 +75,25 @@ def split(
 @serial_blas()
 def learn(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Statistics]:
     """Refine the shares from the text, then count words into topics with the response's help."""
+    tilt: Floats | float = 1.0
+    objective = 0.0
+    if shared.supervision and state:
+        tilt, objective = shared.supervision.tilt(block.responses, state.word_shares, block.lengths)
     documents = block.under(shared.prior)
-    state, probabilities = _refine(documents, shared, state)
-    shares = softmax(state.logits)
-    covariance, objective = documents.laplace(state.logits, shares)
-    objective += float(block.rows.counts @ np.log(probabilities))
-    if shared.supervision:
-        tilt, fit = shared.supervision.tilt(block.responses, state.word_shares, block.lengths)
-        shares *= tilt
-        objective += fit
-    word_ratios = block.rows.word_ratios(shares, shared.word_topic)
-    return state, Statistics(
-        word_ratios, ShareMoments.of(block.design, state.logits, covariance), objective
-    )
+    refined = documents.refine(state, shared.word_topic, shared.passes, shared.momentum, tilt)
+    logits = refined.posterior.logits
+    covariance, laplace = documents.laplace(logits, refined.shares)
+    objective += laplace + float(block.rows.counts @ np.log(refined.probabilities))
+    moments = ShareMoments.of(block.design, logits, covariance)
+    return refined.posterior, Statistics(refined.word_ratios, moments, objective)
 
 
 @serial_blas()
 def infer(block: Block, shared: Globals, state: Posterior | None) -> tuple[Posterior, Floats]:
     """Refine the shares, and give them."""
-    state, _ = _refine(block.under(shared.prior), shared, state)
-    return state, softmax(state.logits)
+    documents = block.under(shared.prior)
+    refined = documents.refine(state, shared.word_topic, shared.passes, shared.momentum)
+    return refined.posterior, refined.shares
 
 
 def finish(block: Block, shared: Globals, state: Posterior | None) -> tuple[None, Floats]:
@@ -105,9 +104,3 @@ def finish(block: Block, shared: Globals, state: Posterior | None) -> tuple[None
 def response_shares(block: Block, _: None, state: Posterior) -> tuple[Posterior, Floats]:
     """z̄ for each of the block's responses."""
     return state, state.word_shares[block.responses.doc]
-
-
-def _refine(
-    documents: Documents, shared: Globals, state: Posterior | None
-) -> tuple[Posterior, Floats]:
-    return documents.refine(state, shared.word_topic, shared.passes, shared.momentum)

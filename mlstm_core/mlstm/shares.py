@@ -9,19 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstm_core.arrays import Floats
-from mlstm_core.kernels.words import Rows
+from mlstm_core.kernels import ascent
+from mlstm_core.kernels.words import Rows, fitted, padded, padded_zeros
 from mlstm_core.mlstm.prior import SharePrior
 
 WORD_INFORMATION = 0.4
 """What a word tells of θ, against a word whose topic was known."""
-OVERSTEP = 1.5
-"""EM's steps are too short. Any multiple below 2 keeps the same fixed points, and converges."""
 MOMENTUM = 0.7
 """The part of a logit's step that its next one repeats, unless the gradient has turned."""
-MAX_REPEAT = 4.0
-"""In plain steps."""
-MAX_LOGIT = 15.0
-"""Keeps every product of a share and a word probability a normal float32."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,17 @@ class Posterior:
     """(D, K) E[z̄]: the share of the document's words in each topic."""
     step: Floats
     """(D, K) the logits' last move."""
+
+
+@dataclass(frozen=True)
+class Refinement:
+    posterior: Posterior
+    shares: Floats
+    """(D, K) the softmax of the new logits."""
+    probabilities: Floats
+    """Of each entry, before the last step."""
+    word_ratios: Floats
+    """(V, K). Times φᵀ, each word's count in each topic. It has no rows without a tilt."""
 
 
 @dataclass(frozen=True)
@@ -46,25 +52,54 @@ class Documents:
     """(D, K) Γ x_d."""
 
     def refine(
-        self, last: Posterior | None, word_topic: Floats, passes: int, momentum: float
-    ) -> tuple[Posterior, Floats]:
+        self,
+        last: Posterior | None,
+        word_topic: Floats,
+        passes: int,
+        momentum: float,
+        tilt: Floats | float | None = None,
+    ) -> Refinement:
         """Assign words to topics and step θ towards them, from `last` or else from the prior.
 
-        Also gives each entry's probability before the last step.
+        With a `tilt`, the words are then counted into topics, under the shares times that.
         """
-        logits = np.clip(self.prior_mean, -MAX_LOGIT, MAX_LOGIT) if last is None else last.logits
-        step = np.zeros_like(logits) if last is None else last.step
-        for _ in range(passes):
-            shares = softmax(logits)
-            ratios, probabilities = self.rows.doc_ratios(shares, word_topic)
-            assigned, expected = ratios * shares, self.lengths * shares
-            gradient = assigned - expected - (logits - self.prior_mean) @ self.prior.precision
-            # With this curvature a step is nearly log(assigned / expected), never far beyond it.
-            curvature = self.prior.stiffness + (assigned + expected) / 2
-            step = _hastened(OVERSTEP * gradient / curvature, step, momentum)
-            logits = np.clip(logits + step, -MAX_LOGIT, MAX_LOGIT)
-        word_shares = np.divide(assigned, self.lengths, out=shares, where=self.lengths > 0)
-        return Posterior(logits, word_shares, step), probabilities
+        n_documents, n_topics = self.prior_mean.shape
+
+        def table(values: Floats | float, n_rows: int = n_documents) -> Floats:
+            filled = padded_zeros(n_rows, n_topics)
+            filled[:, :n_topics] = values
+            return filled
+
+        first = last.logits if last else self.prior_mean.clip(-ascent.MAX_LOGIT, ascent.MAX_LOGIT)
+        found = ascent.Found(
+            logits=table(first),
+            steps=table(last.step if last else 0),
+            shares=padded_zeros(n_documents, n_topics),
+            assigned=padded_zeros(n_documents, n_topics),
+            mixtures=np.empty_like(self.rows.counts),
+            odds=table(1, 0) if tilt is None else table(tilt),
+            word_ratios=padded_zeros(0 if tilt is None else self.rows.n_words, n_topics),
+        )
+        given = self._given(fitted(word_topic, self.rows.n_words, found.logits))
+        ascent.climb(self.rows.entries, given, passes, float(momentum), found, table(0, 2))
+
+        logits, steps, shares, assigned = (values[:, :n_topics] for values in found[:4])
+        word_shares = np.divide(assigned, self.lengths, out=shares.copy(), where=self.lengths > 0)
+        posterior = Posterior(logits, word_shares, steps)
+        return Refinement(posterior, shares, found.mixtures, found.word_ratios[:, :n_topics])
+
+    def _given(self, word_topic: Floats) -> ascent.Given:
+        n_topics = len(self.prior.covariance)
+        is_topic = padded(np.ones((1, n_topics)))
+        padding = 0, is_topic.size - n_topics
+        return ascent.Given(
+            self.lengths.ravel().astype(np.float32),
+            word_topic,
+            padded(self.prior_mean),
+            padded(np.pad(self.prior.precision, padding)),
+            padded(np.pad(self.prior.stiffness, padding, constant_values=1)[None]),
+            is_topic,
+        )
 
     def laplace(self, logits: Floats, shares: Floats) -> tuple[Floats, float]:
         """The documents' mean posterior covariance, and the rest of Laplace's approximation.
@@ -81,20 +116,6 @@ class Documents:
         own = (deviation.T @ deviation * self.prior.precision).sum() - np.log(variance).sum()
         penalty = float(own) + len(logits) * (self.prior.log_determinant + coupling)
         return np.linalg.inv(information), -penalty / 2
-
-
-def _hastened(plain: Floats, last: Floats, momentum: float) -> Floats:
-    if not momentum:
-        return plain
-    reach = MAX_REPEAT * plain
-    step: Floats = plain + np.clip(momentum * last, np.minimum(reach, 0), np.maximum(reach, 0))
-    return step
-
-
-def softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits)
-    weights /= np.einsum("dk->d", weights)[:, None]
-    return weights
 
 
 def logit_variance(prior: SharePrior, shares: Floats, lengths: Floats) -> Floats:

@@ -5,6 +5,7 @@ import pytest
 from scipy import optimize, sparse, special, stats
 
 from mlstm_core.convergence import settled
+from mlstm_core.kernels.ascent import MAX_LOGIT, MAX_REPEAT, OVERSTEP
 from mlstm_core.kernels.words import Rows
 from mlstm_core.mlstm.prior import CORRELATION_SHRINKAGE, ShareMoments, SharePrior
 from mlstm_core.mlstm.response import Supervision
@@ -30,12 +31,42 @@ def test_refining_reaches_the_mode_that_a_general_optimiser_finds(passes, moment
     def loss(logits):
         return -COUNTS[0] @ np.log(WORD_TOPIC @ special.softmax(logits)) - log_prior(logits)
 
-    state, _ = DOCUMENT.refine(None, WORD_TOPIC, passes, momentum)
+    state = DOCUMENT.refine(None, WORD_TOPIC, passes, momentum).posterior
     logits = state.logits
     np.testing.assert_allclose(logits[0], optimize.minimize(loss, MEAN[0]).x, atol=1e-3)
     joint = WORD_TOPIC * special.softmax(logits)
     assigned = COUNTS @ (joint / joint.sum(axis=1, keepdims=True))
     np.testing.assert_allclose(state.word_shares, assigned / 13, rtol=1e-4)
+
+
+@pytest.mark.parametrize("n_topics", [2, 8, 13])
+@pytest.mark.parametrize("passes", [1, 4])
+def test_the_climb_equals_its_dense_twin(n_topics, passes):
+    rng = np.random.default_rng(0)
+    counts = np.tril(rng.integers(1, 6, (10, 12)), -1)
+    word_topic, tilt = rng.dirichlet(np.ones(12), n_topics).T, rng.random((10, n_topics))
+    mean, lengths = rng.normal(0, 8, (10, n_topics)), counts.sum(axis=1, keepdims=True)
+    prior = SharePrior(mean[:1], np.cov(rng.normal(size=(n_topics, 40))))
+    documents = Documents(Rows.of(sparse.csr_array(counts)), lengths, prior, mean)
+    first = documents.refine(None, word_topic, 1, MOMENTUM).posterior
+    refined = documents.refine(first, word_topic, passes, MOMENTUM, tilt)
+
+    logits, step = mean.clip(-MAX_LOGIT, MAX_LOGIT), 0
+    for _ in range(1 + passes):
+        shares = special.softmax(logits, axis=1)
+        mixtures = shares @ word_topic.T
+        seen, expected = counts / mixtures @ word_topic * shares, lengths * shares
+        gradient = seen - expected - (logits - mean) @ prior.precision
+        plain = OVERSTEP * gradient / (prior.stiffness + (seen + expected) / 2)
+        step = plain + np.median([0 * plain, MAX_REPEAT * plain, MOMENTUM * step + 0 * plain], 0)
+        logits = (logits + step).clip(-MAX_LOGIT, MAX_LOGIT)
+    shares = special.softmax(logits, axis=1)
+    word_ratios = (counts / (shares * tilt @ word_topic.T)).T @ (shares * tilt)
+    np.testing.assert_allclose(refined.posterior.logits, logits, atol=1e-4)
+    np.testing.assert_allclose(refined.posterior.word_shares[1:], seen[1:] / lengths[1:], 1e-4)
+    np.testing.assert_allclose(refined.shares, shares, rtol=1e-4)
+    np.testing.assert_allclose(refined.probabilities, mixtures[counts > 0], rtol=1e-4)
+    np.testing.assert_allclose(refined.word_ratios, word_ratios, rtol=1e-4)
 
 
 def test_laplace_is_exact_for_a_block_of_one():
