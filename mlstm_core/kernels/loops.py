@@ -153,6 +153,7 @@ def scatter_ratios(rows: Entries, docs: Span, by_doc: Floats, by_word: Floats, o
         for first in range(starts[doc], starts[doc + 1], 4):
             at = _entries(first, starts[doc + 1] - 1)
             four = _take(words, at)
+            _request(by_word, words, first)
             _request(out, words, first)
             mixed = _dots(by_doc, doc, by_word, four)
             _add_to_words(out, four, by_doc, doc, _divide(_take_once(counts, at), mixed))
