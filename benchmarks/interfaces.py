@@ -32,7 +32,8 @@ def run_seconds(config: Path) -> dict[tuple[str, str], float]:
         shutil.rmtree(config.parent / "work")
         return seconds
 
-    make = ["make", "--silent", "run", f"CONFIG={config}"]
+    # Under `make bench`, this make would inherit that one's ARGS.
+    make = ["make", "--silent", "run", f"CONFIG={config}", "ARGS="]
     command_cost("make", "--silent", "setup")
     return {
         ("run", "library, no Prefect"): cold(
