@@ -37,6 +37,8 @@ def prepare_environment() -> None:
     # The command words its own failures; the full log still goes to the server.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "mlstm")
+    # Stages also run before and after a flow.
+    os.environ.setdefault("PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW", "ignore")
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if direct != "*" and HOST not in direct.split(","):
         os.environ["no_proxy"] = f"{direct},{HOST}".lstrip(",")

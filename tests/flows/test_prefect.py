@@ -1,8 +1,10 @@
 """Real Prefect servers on loopback: the temporary one, and the one that `serve` starts."""
 
+import os
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -103,3 +105,14 @@ def test_the_temporary_server_has_telemetry_off_and_dies_with_a_killed_run(desk)
     assert environment["PREFECT_SERVER_ANALYTICS_ENABLED"] == "false"
     assert environment["DO_NOT_TRACK"] == "1"
     wait_for(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_stage_that_runs_outside_a_flow_logs_without_prefects_warning():
+    program = (
+        "from flows.orchestration.client import prepare_environment; prepare_environment()\n"
+        "import flows.orchestration.tasks\n"
+        "flows.progress.log.warning('report: started')"
+    )
+    unset = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
+    run = subprocess.run([sys.executable, "-c", program], env=unset, capture_output=True, text=True)
+    assert (run.returncode, "UserWarning" in run.stderr) == (0, False)
