@@ -20,6 +20,9 @@ from mlstm_core.errors import ModelInputError
 
 Model = TypeVar("Model")
 
+MAX_ARRAY_BYTES = 2_100_000_000
+"""A Parquet page holds a little more."""
+
 _COLUMNS = {
     "name": pa.string(),
     "dtype": pa.string(),
@@ -30,6 +33,12 @@ _COLUMNS = {
 
 def save_model(model: object, path: str | os.PathLike[str], format_version: int) -> None:
     """Write the model. A file already at `path` is replaced only once the new one is whole."""
+    for name, array in _arrays(model):
+        if array.nbytes > MAX_ARRAY_BYTES:
+            raise ModelInputError(
+                f"{name} has {array.nbytes:,} bytes, and a saved array at most "
+                f"{MAX_ARRAY_BYTES:,}. Save the fit without its documents, or use fewer topics."
+            )
     rows = [
         {"name": name, "dtype": array.dtype.str, "shape": array.shape, "data": array.tobytes()}
         for name, array in _arrays(model)
@@ -41,6 +50,7 @@ def save_model(model: object, path: str | os.PathLike[str], format_version: int)
         pq.write_table(
             table,
             unfinished,
+            row_group_size=1,  # A page for each array, so that only one must fit in a page.
             use_dictionary=False,
             write_statistics=False,
             write_page_checksum=True,
