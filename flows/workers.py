@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import loky
 
-from mlstm_core.parallel import BlockExecutor
+from mlstm_core.parallel import BlockExecutor, cores
 
 PARENT_CHECK_SECONDS = 0.5
 
@@ -41,7 +41,7 @@ def helper_threads(threads: int) -> Iterator[tuple[Executor | None, int]]:
 
 def spare_cores() -> int:
     """The cores that this process may use, less its own."""
-    return int(loky.cpu_count()) - 1
+    return cores() - 1
 
 
 def process_pool(workers: int) -> Executor:

@@ -28,7 +28,7 @@ LEAST_RATIO = 1.5
 def run(inputs: Inputs, progress: Progress, *, dynamics: DynamicsSettings) -> Outputs:
     periods = Periods.of(inputs.read(ARTICLES, ["date"])["date"], dynamics.period)
     vocabulary, start = pd.Index(inputs.read(VOCABULARY)["word"]), MLSTMFit.load(inputs.path(MODEL))
-    model = DynamicTopicModel(len(start.topic_word), word_drift=dynamics.word_drift)
+    model = DynamicTopicModel(start.n_topics, word_drift=dynamics.word_drift)
     fit = model.fit(read_counts(inputs, np.float32), periods.number, start=start, progress=progress)
     if not fit.converged:
         log.warning("dynamics: not converged within %d iterations", model.max_iterations)

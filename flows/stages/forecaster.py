@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from flows.graph.market import RESPONSES
-from flows.graph.model import ARTICLE_TOPICS
 from flows.graph.nightly import FORECASTER
 from flows.graph.text import ARTICLES, COVERAGE
 from flows.stages.interface import Inputs, Outputs, Progress
-from flows.stages.matrices import read_counts
+from flows.stages.matrices import read_counts, read_shares
 from market.calendar import TradingCalendar
 from market.forecast.watch import Forecaster, train
 from mlstm_core.storage import load_model, save_model
@@ -21,7 +20,7 @@ def run(inputs: Inputs, progress: Progress, *, exchange: str) -> Outputs:
     forecaster = train(
         inputs.read(ARTICLES, ["date", "known_at", "tickers"]),
         read_counts(inputs),
-        inputs.read(ARTICLE_TOPICS).drop(columns="article_id").to_numpy(),
+        read_shares(inputs),
         inputs.read(RESPONSES),
         inputs.read(COVERAGE),
         TradingCalendar(exchange),

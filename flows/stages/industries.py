@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from flows.graph.model import ARTICLE_TOPICS, INDUSTRY_EFFECTS, MODEL
+from flows.graph.model import INDUSTRY_EFFECTS, MODEL
 from flows.graph.text import STOCKS
 from flows.stages.interface import Inputs, Outputs, Progress
+from flows.stages.matrices import share_blocks
 from flows.stages.model_inputs import read_articles, tags
-from flows.stages.topic_tables import share_columns
 from market.significance import q_values
 from mlstm_core import MLSTMFit
 from mlstm_core.arrays import Floats
@@ -47,7 +47,6 @@ def _with_variances(
     inputs: Inputs, fit: MLSTMFit, lengths: pd.Series
 ) -> Iterator[tuple[Floats, Floats]]:
     first = 0
-    for block in inputs.blocks(ARTICLE_TOPICS, share_columns(fit.n_topics)):
-        shares = block.to_numpy()
+    for shares in share_blocks(inputs):
         yield shares, fit.share_variance(shares, lengths.iloc[first : first + len(shares)])
         first += len(shares)

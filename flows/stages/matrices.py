@@ -1,4 +1,4 @@
-"""The word counts as a sparse matrix, to and from their table."""
+"""Articles by words and by topics, between their tables and matrices."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +9,10 @@ import pyarrow.parquet as pq
 from numpy.typing import DTypeLike
 from scipy import sparse
 
+from flows.graph.model import ARTICLE_TOPICS
 from flows.graph.text import COUNTS, VOCABULARY
 from flows.stages.interface import BLOCK_ROWS, Inputs
+from mlstm_core.arrays import Floats
 
 
 def read_counts(inputs: Inputs, dtype: DTypeLike = np.int32) -> sparse.csr_array:
@@ -54,3 +56,19 @@ def count_blocks(counts: sparse.csr_array) -> Iterator[pa.Table]:
         offsets = block.indptr.astype(np.int32)
         columns = {"words": block.indices, "counts": block.data}
         yield pa.table({n: pa.ListArray.from_arrays(offsets, v) for n, v in columns.items()})
+
+
+def share_blocks(inputs: Inputs) -> Iterator[Floats]:
+    """Articles by topics, in consecutive blocks. Needs ARTICLE_TOPICS."""
+    return (block.drop(columns="article_id").to_numpy() for block in inputs.blocks(ARTICLE_TOPICS))
+
+
+def read_shares(inputs: Inputs) -> Floats:
+    """Block by block into one array, so that the shares are never held twice."""
+    shares, first = np.empty((0, 0)), 0
+    for rows in share_blocks(inputs):
+        if not first:
+            shares = np.empty((inputs.rows(ARTICLE_TOPICS), rows.shape[1]))
+        shares[first : first + len(rows)] = rows
+        first += len(rows)
+    return shares

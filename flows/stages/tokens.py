@@ -50,10 +50,7 @@ def run(
 
     done, total = 0, inputs.rows(NEWS)
     news_bytes = inputs.path(NEWS).stat().st_size
-    with tokenising_helpers(language, news_bytes, cluster) as (
-        executor,
-        workers,
-    ):
+    with tokenising_helpers(language, news_bytes, cluster) as (executor, workers):
         news = inputs.blocks(NEWS, NEWS_COLUMNS, BLOCK_ARTICLES)
         for tokens in analyser.analyse_blocks(news, executor, workers):
             done += len(tokens)

@@ -90,12 +90,8 @@ def _ranks(scores: Floats, columns: Integers) -> Integers:
     return ranks[columns]
 
 
-def share_columns(n_topics: int) -> list[str]:
-    return [f"topic_{topic}" for topic in range(n_topics)]
-
-
 def article_topics(article_ids: pd.Series, shares: Floats) -> pd.DataFrame:
-    table = pd.DataFrame(shares, columns=share_columns(shares.shape[1]))
+    table = pd.DataFrame(shares, columns=[f"topic_{topic}" for topic in range(shares.shape[1])])
     table.insert(0, "article_id", article_ids.array)
     return table
 

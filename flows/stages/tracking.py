@@ -28,7 +28,7 @@ def run(inputs: Inputs, progress: Progress, *, tracking: TrackingSettings) -> Ou
     axes, start = Axes.from_table(inputs.read(MODEL_AXES)), MLSTMFit.load(inputs.path(MODEL))
     periods = Periods.of(articles["date"], tracking.period)
     doc, stock = tags(articles, axes.stock).nonzero()
-    model = TopicTrackingModel(len(start.topic_word), tracking.depth, anchor=ANCHOR)
+    model = TopicTrackingModel(start.n_topics, tracking.depth, anchor=ANCHOR)
     counts = read_counts(inputs, np.float32)[doc]
     fit = model.fit(counts, periods.number[doc], stock, start=start, progress=progress)
     for day, period in zip(periods.starts, fit.periods, strict=True):

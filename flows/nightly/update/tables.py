@@ -10,7 +10,7 @@ import pandas as pd
 from flows.config.root import Config
 from flows.graph.declaration import Stage
 from flows.graph.inputs import COMPANIES
-from flows.graph.model import ARTICLE_TOPICS, FIT_TRACE, MODEL_COEFFICIENTS, TOPICS
+from flows.graph.model import FIT_TRACE, MODEL_COEFFICIENTS, TOPICS
 from flows.graph.nightly import ARTICLE_FACTS
 from flows.graph.text import ARTICLES, DROPPED, VOCABULARY
 from flows.nightly.refit import CORPUS, FIT, Refit
@@ -20,6 +20,7 @@ from flows.pipeline.last_night import made_from
 from flows.stages import topic_tables
 from flows.stages.corpus import article_tables, date_articles
 from flows.stages.interface import Inputs, Outputs
+from flows.stages.matrices import share_blocks
 from flows.workfolder.cache import Receipt, Result
 from flows.workfolder.folder import WorkFolder
 from market.calendar import TradingCalendar
@@ -73,11 +74,10 @@ def _topic_tables(refit: Inputs, update: Update, kept: pd.DataFrame, config: Con
 def _shares(refit: Inputs, update: Update, rows: pd.Series) -> Floats:
     """The refit's articles keep the shares that they had, so a night need not revisit history."""
     new_counts = update.counts[np.flatnonzero(update.articles["is_new"])]
-    old = (b.drop(columns="article_id").to_numpy() for b in refit.blocks(ARTICLE_TOPICS))
     new = [update.fit.transform(new_counts)] if new_counts.shape[0] else []
-    shares = np.empty((len(rows), len(update.fit.topic_word)))
+    shares = np.empty((len(rows), update.fit.n_topics))
     wanted, first = pd.Index(rows.to_numpy(np.intp)), 0
-    for block in chain(old, new):
+    for block in chain(share_blocks(refit), new):
         place = wanted.get_indexer(np.arange(first, first + len(block)))
         shares[place[place >= 0]] = block[place >= 0]
         first += len(block)
